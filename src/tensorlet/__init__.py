@@ -1,0 +1,1 @@
+"""Run, differentiate and save TensorFlow models without TensorFlow."""

@@ -1,0 +1,1 @@
+"""The tape and graph gradients, from the same rules."""

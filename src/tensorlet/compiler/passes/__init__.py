@@ -1,0 +1,1 @@
+"""Rewrites from function to function that need no input shapes."""

@@ -1,0 +1,1 @@
+"""The error table, dtypes, shapes, settings and limits."""

@@ -1,0 +1,1 @@
+"""Bytes: the protobuf schema, tensor bundles and records."""

@@ -1,0 +1,1 @@
+"""Tensors, graphs, functions, the op registry and `apply()`."""

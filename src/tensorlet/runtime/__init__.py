@@ -1,0 +1,1 @@
+"""Devices, the eager context, and preparing and running graphs."""

@@ -1,0 +1,1 @@
+"""Files and the content-addressed cache."""
