@@ -1,0 +1,187 @@
+"""`apply()`: the one way in which any op is used, eagerly or in a graph."""
+
+from __future__ import annotations
+
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Protocol
+
+from tensorlet.core import dtypes
+from tensorlet.core.dtypes import Array, DType
+from tensorlet.core.errors import InvalidArgumentError, at_node
+from tensorlet.graph.conversion import to_array
+from tensorlet.graph.registry import Op, lookup
+from tensorlet.graph.signature import REQUIRED, Arg, Attrs
+
+if TYPE_CHECKING:
+    from tensorlet.graph.tensor import Tensor
+
+
+class Context(ABC):
+    """Where ops go: executed at once, or added to a graph."""
+
+    executes_eagerly = False
+
+    @abstractmethod
+    def constant(self, value: Array, dtype: DType, name: str | None = None) -> Tensor:
+        """A tensor that holds `value`, which nobody will change."""
+
+    @abstractmethod
+    def run(self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None) -> list[Tensor]:
+        """Apply an op to flat inputs whose dtypes agree with its complete attributes."""
+
+
+class Observer(Protocol):
+    """Sees every application while it is in OBSERVERS, as a gradient tape must."""
+
+    def record(
+        self, op: Op, inputs: Sequence[Tensor], attrs: Attrs, outputs: Sequence[Tensor]
+    ) -> None: ...
+
+
+_CURRENT: ContextVar[Context | None] = ContextVar("context", default=None)
+OBSERVERS: ContextVar[tuple[Observer, ...]] = ContextVar("observers", default=())
+
+
+@cache
+def eager_context() -> Context:
+    # The runtime lies above this package, so it is reached by name.
+    return importlib.import_module("tensorlet.runtime.eager").EagerContext()
+
+
+def current() -> Context:
+    return _CURRENT.get() or eager_context()
+
+
+@contextmanager
+def entered(context: Context, observers: tuple[Observer, ...] | None = None) -> Iterator[None]:
+    """Send ops to `context`, seen by `observers` if given and else by the present ones."""
+    token = _CURRENT.set(context)
+    observed = OBSERVERS.set(OBSERVERS.get() if observers is None else observers)
+    try:
+        yield
+    finally:
+        OBSERVERS.reset(observed)
+        _CURRENT.reset(token)
+
+
+def is_tensor_like(value: Any) -> bool:
+    """Tensors, and things such as variables that give one through `_as_tensor()`."""
+    return hasattr(value, "_as_tensor")
+
+
+def _holds_tensor(value: Any) -> bool:
+    if not isinstance(value, list | tuple):
+        return is_tensor_like(value)
+    return any(_holds_tensor(item) for item in value if not isinstance(item, int | float))
+
+
+def convert(value: Any, dtype: DType | None = None, hint: DType | None = None) -> Tensor:
+    """A tensor from any value. `dtype` is required of it; `hint` is used if the value fits."""
+    if is_tensor_like(value):
+        tensor: Tensor = value._as_tensor()
+    elif _holds_tensor(value):
+        tensor = apply("Pack", list(value), T=dtype)
+    else:
+        return current().constant(*to_array(value, dtype, hint))
+    if dtype is not None and tensor.dtype is not dtype:
+        raise ValueError(
+            f"Tensor conversion requested dtype {dtype.name} "
+            f"for Tensor with dtype {tensor.dtype.name}"
+        )
+    return tensor
+
+
+def apply(op_name: str, /, *inputs: Any, name: str | None = None, **attrs: Any) -> Any:
+    """Apply an op in the current context, and return its outputs in the op's own structure.
+
+    Inputs may be anything that converts to a tensor. Type and length attributes are inferred
+    from them, and an attribute given as None takes its default.
+    """
+    op = lookup(op_name)
+    try:
+        flat, complete = _resolve(op, inputs, attrs)
+    except InvalidArgumentError as error:
+        located = at_node(error, name or op.name, op.name)
+        raise located if current().executes_eagerly else TypeError(located.message) from None
+    outputs = apply_flat(op, flat, complete, name)
+    return outputs[0] if op.has_one_output else op.group_outputs(outputs, complete)
+
+
+def apply_flat(op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None = None) -> list[Tensor]:
+    """`apply()` for flat tensors and complete attributes, such as those of an existing node."""
+    outputs = current().run(op, inputs, attrs, name)
+    for observer in OBSERVERS.get():
+        observer.record(op, inputs, attrs, outputs)
+    return outputs
+
+
+def _resolve(op: Op, inputs: Sequence[Any], given: Attrs) -> tuple[list[Tensor], dict[str, Any]]:
+    if len(inputs) != len(op.inputs):
+        raise TypeError(f"{op.name} takes {len(op.inputs)} inputs, not {len(inputs)}")
+    attrs = {
+        name: value
+        for name, value in given.items()
+        if value is not None or (name in op.attrs and op.attrs[name].kind == "shape")
+    }
+    groups = [list(value) if arg.is_list else [value] for arg, value in zip(op.inputs, inputs)]
+    # Tensors settle the type attributes first, so that Python values beside them follow suit.
+    for arg, group in zip(op.inputs, groups):
+        if arg.type_attr and not op.attrs[arg.type_attr].is_list:
+            for value in filter(is_tensor_like, group):
+                attrs.setdefault(arg.type_attr, value.dtype)
+    flat = [t for arg, group in zip(op.inputs, groups) for t in _convert_arg(op, arg, group, attrs)]
+    return flat, op.complete(attrs)
+
+
+def _convert_arg(op: Op, arg: Arg, values: list[Any], attrs: dict[str, Any]) -> list[Tensor]:
+    """Convert one input's values, and note in `attrs` what they imply."""
+    if arg.count_attr and attrs.setdefault(arg.count_attr, len(values)) != len(values):
+        raise InvalidArgumentError(f"{arg.name} must have {attrs[arg.count_attr]} tensors")
+    attr = op.attrs.get(arg.type_attr)
+    if attr and attr.is_list:
+        tensors = [convert(value) for value in values]
+        found = [tensor.dtype for tensor in tensors]
+        if list(attrs.setdefault(attr.name, found)) != found:
+            raise InvalidArgumentError(f"{arg.name} must have the types {attrs[attr.name]}")
+        return tensors
+    tensors = []
+    for value in values:
+        if attr and attr.name not in attrs:
+            value = convert(value, hint=_hint(value, attr.default, attr.allowed))
+            attrs[attr.name] = value.dtype
+        wanted = arg.dtype or dtypes.as_dtype(attrs[arg.type_attr])
+        if arg.is_ref and hasattr(value, "_as_ref"):
+            value = value._as_ref()
+        tensor = convert(value, None if is_tensor_like(value) else wanted)
+        if tensor.dtype is not wanted:
+            raise InvalidArgumentError(
+                f"input {arg.name} must be {wanted.name}, but is {tensor.dtype.name}"
+            )
+        tensors.append(tensor)
+    return tensors
+
+
+def _hint(value: Any, default: Any, allowed: tuple[DType, ...] | None) -> DType | None:
+    """The dtype that a bare Python value should take where no tensor decides it."""
+    if hasattr(value, "dtype") or _holds_tensor(value):
+        return None
+    if allowed and (natural := to_array(value)[1]) in allowed:
+        return natural
+    return None if default is REQUIRED else default
+
+
+class _RawOps:
+    """`raw.Mul(x, y)` is `apply("Mul", x, y)`."""
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self.__dict__.setdefault(name, partial(apply, name))
+
+
+raw = _RawOps()

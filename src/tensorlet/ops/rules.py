@@ -1,0 +1,62 @@
+"""Shape rules and gradient pieces that many families share."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import Any
+
+from tensorlet.core import shapes
+from tensorlet.core.dtypes import Array
+from tensorlet.core.errors import require
+from tensorlet.core.shapes import Dim, Dims
+from tensorlet.graph.context import raw
+from tensorlet.graph.inference import shape_of
+from tensorlet.graph.tensor import Tensor
+
+
+def same_shape(x: Tensor, *others: Any) -> Dims:
+    return x.dims
+
+
+def scalar_shape(*inputs: Any) -> Dims:
+    return ()
+
+
+def vector_shape(*inputs: Any) -> Dims:
+    return (None,)
+
+
+def broadcast_shape(*inputs: Tensor) -> Dims:
+    return reduce(shapes.broadcast, [x.dims for x in inputs])
+
+
+def with_rank(x: Tensor, rank: int, name: str = "input") -> tuple[Dim, ...]:
+    """The dims of a tensor that must have this rank."""
+    dims = (None,) * rank if x.dims is None else x.dims
+    require(len(dims) == rank, "{} must have rank {}, but has shape {}", name, rank, list(dims))
+    return dims
+
+
+def check_rank(x: Array, rank: int, name: str = "input") -> None:
+    require(x.ndim == rank, "{} must have rank {}, but has shape {}", name, rank, list(x.shape))
+
+
+def scalar(x: Array, name: str) -> Any:
+    """The Python value of an operand that must be a scalar."""
+    check_rank(x, 0, name)
+    return x.item()
+
+
+def unbroadcast(gradient: Tensor, x: Tensor) -> Tensor:
+    """Sum a gradient over the axes along which `x` was broadcast."""
+    wide, narrow = gradient.dims, x.dims
+    if wide is None or narrow is None or None in narrow:
+        axes = raw.BroadcastGradientArgs(shape_of(x), shape_of(gradient))[0]
+    elif wide == narrow:
+        return gradient
+    else:
+        added = len(wide) - len(narrow)
+        axes = [*range(added), *(added + axis for axis, size in enumerate(narrow) if size == 1)]
+        if len(axes) == added:
+            return raw.Sum(gradient, axes)
+    return raw.Reshape(raw.Sum(gradient, axes), shape_of(x))

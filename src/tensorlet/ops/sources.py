@@ -1,0 +1,67 @@
+"""Ops that bring values into a graph or pass them on unchanged."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorlet.core import shapes
+from tensorlet.core.dtypes import Array, DType
+from tensorlet.core.errors import InvalidArgumentError, require
+from tensorlet.core.shapes import Dims
+from tensorlet.graph.registry import Forward, define, gradient, no_gradient, op
+from tensorlet.graph.tensor import Tensor
+from tensorlet.ops.rules import same_shape
+
+
+def _declared_shape(*inputs: Tensor, shape: Dims) -> Dims:
+    return shape
+
+
+@op("Const() -> output: dtype", "value: tensor; dtype: type", shape=lambda *, value: value.shape)
+def const(*, value: Array) -> Array:
+    return value
+
+
+@op("Placeholder() -> output: dtype", "dtype: type; shape: shape = None", shape=_declared_shape)
+@op("PlaceholderV2() -> output: dtype", "dtype: type; shape: shape", shape=_declared_shape)
+def placeholder(*, dtype: DType, shape: Dims) -> Array:
+    raise InvalidArgumentError(
+        f"You must feed a value for this placeholder ({dtype.name}, shape {shapes.show(shape)})"
+    )
+
+
+@op("Identity(input: T) -> output: T", "T: type", shape=same_shape)
+@op("Snapshot(input: T) -> output: T", "T: type", shape=same_shape)
+@op("StopGradient(input: T) -> output: T", "T: type", shape=same_shape, gradient=no_gradient)
+@op("PreventGradient(input: T) -> output: T", "T: type; message: string = ''", shape=same_shape)
+@op(
+    "PlaceholderWithDefault(input: dtype) -> output: dtype",
+    "dtype: type; shape: shape",
+    shape=_declared_shape,
+)
+@op("IdentityN(input: T) -> output: T", "T: list(type) >= 1", shape=lambda xs: [x.dims for x in xs])
+def identity(x: Any) -> Any:
+    return x
+
+
+@op(
+    "EnsureShape(input: T) -> output: T",
+    "shape: shape; T: type",
+    shape=lambda x, *, shape: shapes.merge(x.dims, shape),
+)
+def ensure_shape(x: Array, *, shape: Dims) -> Array:
+    require(
+        shapes.compatible(x.shape, shape),
+        "shape {} is not compatible with the expected shape {}",
+        list(x.shape),
+        shapes.show(shape),
+    )
+    return x
+
+
+@gradient("Identity", "Snapshot", "PlaceholderWithDefault", "IdentityN", "EnsureShape")
+def _identity_gradient(forward: Forward, *gradients: Tensor) -> tuple[Tensor, ...]:
+    return gradients
+
+
+define("NoOp()", kernel=lambda: None)
