@@ -1,0 +1,190 @@
+"""Runs a case under TensorFlow, and under tensorlet eagerly, as a graph and backwards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import tensorflow as tf
+
+from tensorlet.core import dtypes, shapes
+from tensorlet.graph import registry
+from tensorlet.graph.context import OBSERVERS, apply, convert
+from tensorlet.graph.graph import Body, Function, Graph
+from tensorlet.graph.site import Resources
+from tensorlet.runtime.program import Program
+
+# Relative to each value, and to the largest: sums cancel.
+TOLERANCES = {"float16": 4e-3, "bfloat16": 3e-2, "float32": 2e-5, "complex64": 2e-5}
+DOUBLE_TOLERANCE = 1e-9
+
+
+def assert_same(got, want, label=""):
+    got, want = np.asarray(got), np.asarray(want, object if isinstance(want, bytes) else None)
+    if want.dtype.names:  # TensorFlow's quantized types
+        want = want.view(want.dtype[0])
+    assert (got.dtype, got.shape) == (want.dtype, want.shape), label
+    if want.dtype.kind in "fcV":
+        tolerance = TOLERANCES.get(want.dtype.name, DOUBLE_TOLERANCE)
+        wide = np.complex128 if want.dtype.kind == "c" else np.float64
+        got, want = got.astype(wide), want.astype(wide)
+        scale = np.abs(want[np.isfinite(want)]).max(initial=0)
+        np.testing.assert_allclose(got, want, tolerance, tolerance * scale / 4, err_msg=label)
+    else:
+        np.testing.assert_array_equal(got, want, err_msg=label)
+
+
+def flatten(outputs):
+    if isinstance(outputs, list | tuple):
+        return [tensor for output in outputs for tensor in flatten(output)]
+    return [outputs] if hasattr(outputs, "dtype") else []
+
+
+@dataclass
+class Typed:
+    """An operand whose dtype NumPy cannot express, such as quint8."""
+
+    value: object
+    dtype: str
+
+
+def map_inputs(case, make):
+    """The case's arguments, with `make(array or Typed)` in place of each array operand."""
+
+    def each(value):
+        return make(value) if isinstance(value, np.ndarray | np.generic | Typed) else value
+
+    arguments = dict(case.arguments)
+    for arg in registry.lookup(case.op).inputs:
+        value = arguments[arg.name]
+        arguments[arg.name] = list(map(each, value)) if arg.is_list else each(value)
+    return arguments
+
+
+def their_constant(value):
+    return tf.constant(value.value, value.dtype) if isinstance(value, Typed) else tf.constant(value)
+
+
+def our_constant(value):
+    if isinstance(value, Typed):
+        return convert(value.value, dtypes.as_dtype(value.dtype))
+    return convert(value)
+
+
+def run_tensorflow(case, make=their_constant):
+    return flatten(getattr(tf.raw_ops, case.op)(**map_inputs(case, make)))
+
+
+def run_ours(case, make=our_constant):
+    arguments = map_inputs(case, make)
+    inputs = [arguments.pop(arg.name) for arg in registry.lookup(case.op).inputs]
+    return flatten(apply(case.op, *inputs, **arguments))
+
+
+def trace(case, declare, feed=lambda tensor: True):
+    """The case as a Program, its feeds and its symbolic outputs.
+
+    Array operands that `feed` accepts become placeholders of shape `declare(shape)`; the rest
+    are constants.
+    """
+    graph, inputs, feeds = Graph(), [], []
+
+    def operand(value):
+        constant = our_constant(value)
+        if not feed(constant):
+            return constant
+        feeds.append(constant.node.attrs["value"])
+        inputs.append(graph.placeholder(constant.dtype, declare(constant.dims)))
+        return inputs[-1]
+
+    with graph.as_default():
+        outputs = run_ours(case, operand)
+    body = Body(graph, inputs, outputs, [graph.get_operations()[-1]])
+    return Program(Function(case.op, body), Resources(None, None)), feeds, outputs
+
+
+def assert_outputs(case, got, want):
+    want = [np.asarray(t.numpy(), object if t.dtype == tf.string else None) for t in want]
+    got = [np.asarray(value) for value in got]
+    assert len(got) == len(want)
+    if case.observe:
+        got, want = case.observe(got), case.observe(want)
+    for index, (ours, theirs) in enumerate(zip(got, want)):
+        assert_same(ours, theirs, f"output {index}")
+
+
+def assert_shapes_cover(outputs, results):
+    for tensor, result in zip(outputs, results):
+        assert shapes.compatible(tensor.dims, result.shape), (tensor.dims, result.shape)
+
+
+def is_differentiable(tensor):
+    return tensor.dtype.is_floating or tensor.dtype.is_complex
+
+
+def upstream(index, shape, dtype):
+    """A fixed, uneven gradient for an output."""
+    values = np.random.default_rng(index).uniform(0.5, 1.5, (2, *shape))
+    return np.asarray(values[0] + 1j * values[1] if dtype.is_complex else values[0]).astype(
+        dtype.as_numpy_dtype
+    )
+
+
+def their_gradients(case):
+    """TensorFlow's gradient for each float array operand; None if it has no rule for the op."""
+    sources = []
+
+    def watched(value):
+        tensor = their_constant(value)
+        if is_differentiable(tensor):
+            tape.watch(tensor)
+            sources.append(tensor)
+        return tensor
+
+    with tf.GradientTape() as tape:
+        outputs = run_tensorflow(case, watched)
+    targets = {i: tensor for i, tensor in enumerate(outputs) if is_differentiable(tensor)}
+    if not (sources and targets):
+        return None
+    seeds = [tf.constant(upstream(i, t.shape, t.dtype)) for i, t in targets.items()]
+    try:
+        found = tape.gradient(list(targets.values()), sources, seeds)
+    except LookupError:
+        return None
+    return [None if each is None else tf.convert_to_tensor(each).numpy() for each in found]
+
+
+class Recorder:
+    """Keeps the last application, in the form that a gradient rule takes."""
+
+    def record(self, op, inputs, attrs, outputs):
+        self.type, self.inputs, self.attrs, self.outputs = op.name, inputs, attrs, outputs
+
+    def needs(self, index):
+        return is_differentiable(self.inputs[index])
+
+
+def our_gradients(case):
+    sources, forward = [], Recorder()
+
+    def watched(value):
+        tensor = our_constant(value)
+        if is_differentiable(tensor):
+            sources.append(tensor)
+        return tensor
+
+    token = OBSERVERS.set((forward,))
+    try:
+        outputs = run_ours(case, watched)
+    finally:
+        OBSERVERS.reset(token)
+    seeds = [
+        convert(upstream(i, t.dims, t.dtype)) if is_differentiable(t) else None
+        for i, t in enumerate(outputs)
+    ]
+    rule = registry.lookup(case.op).gradient
+    assert rule, f"TensorFlow differentiates {case.op}"
+    found = rule(forward, *seeds)
+    by_input = dict(zip(forward.inputs, found if isinstance(found, list | tuple) else [found]))
+    return [
+        None if by_input.get(source) is None else np.asarray(convert(by_input[source]))
+        for source in sources
+    ]

@@ -1,0 +1,69 @@
+"""The table of op cases. Each module in `cases/` lists its family's as CASES."""
+
+import importlib
+import os
+import pkgutil
+from collections import Counter
+from dataclasses import dataclass
+
+import ml_dtypes
+import numpy as np
+
+from tests.ops import cases
+
+bfloat16 = ml_dtypes.bfloat16
+FLOATS = (np.float16, bfloat16, np.float32, np.float64)
+COMPLEX = (np.complex64, np.complex128)
+INTS = (np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32, np.uint64)
+
+
+@dataclass
+class Case:
+    """One call of `raw_ops.<op>(**arguments)`. Dtypes are given by name or as NumPy types."""
+
+    op: str
+    arguments: dict
+    fails: bool = False  # TensorFlow raises, and tensorlet must raise the same class
+    differentiate: bool = True  # False only where TensorFlow's own gradient is wrong or breaks
+    observe: object = None  # maps flat outputs to what is defined, as for an SVD's free signs
+    id: str = ""
+
+
+def case(op, /, *, _differentiate=True, _observe=None, **arguments):
+    return Case(op, arguments, differentiate=_differentiate, observe=_observe)
+
+
+def failing(op, /, **arguments):
+    return Case(op, arguments, fails=True)
+
+
+def normal(*shape, dtype=np.float32, seed=0):
+    rng = np.random.default_rng([seed, *shape])
+    values = rng.standard_normal(shape)
+    if np.dtype(dtype).kind == "c":
+        values = values + 1j * rng.standard_normal(shape)
+    return np.asarray(values).astype(dtype)
+
+
+def uniform(*shape, low=0.0, high=1.0, dtype=np.float32, seed=0):
+    return np.random.default_rng([seed, *shape]).uniform(low, high, shape).astype(dtype)
+
+
+def integers(*shape, low=0, high=10, dtype=np.int32, seed=0):
+    return np.random.default_rng([seed, *shape]).integers(low, high, shape).astype(dtype)
+
+
+def strings(values):
+    return np.array(values, object)
+
+
+def all_cases():
+    """Every case, or those of the modules that FAMILIES names, separated by commas."""
+    present = [module.name for module in pkgutil.iter_modules(cases.__path__)]
+    found, counts = [], Counter()
+    for family in os.environ["FAMILIES"].split(",") if "FAMILIES" in os.environ else present:
+        for each in importlib.import_module(f"{cases.__name__}.{family}").CASES:
+            counts[each.op] += 1
+            each.id = f"{each.op}-{counts[each.op]}"
+            found.append(each)
+    return found

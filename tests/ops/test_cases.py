@@ -1,0 +1,65 @@
+"""Every case of the op table, against real TensorFlow."""
+
+import pytest
+import tensorflow as tf
+
+from tensorlet.core import errors
+from tests.ops import harness
+from tests.ops.table import all_cases
+
+CASES = all_cases()
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.id)
+
+
+@each([case for case in CASES if not case.fails])
+def test_result(case, monkeypatch):
+    want = harness.run_tensorflow(case)
+    harness.assert_outputs(case, harness.run_ours(case), want)
+
+    # Shape rules may know less than the truth, but nothing else, however little they are told.
+    monkeypatch.setenv("TENSORLET_JIT", "0")
+    for declare in (lambda dims: None, lambda dims: (None,) * len(dims)):
+        program, feeds, outputs = harness.trace(case, declare)
+        harness.assert_shapes_cover(outputs, want)
+    harness.assert_outputs(case, program(*feeds), want)
+
+    monkeypatch.setenv("TENSORLET_JIT", "2")
+    program, feeds, outputs = harness.trace(case, lambda dims: dims, is_data)
+    harness.assert_shapes_cover(outputs, want)
+    harness.assert_outputs(case, program(*feeds), want)
+
+
+def is_data(tensor):
+    """Short integer operands are mostly axes and sizes, which models hold as constants."""
+    return not tensor.dtype.is_integer or tensor.shape.num_elements() > 8
+
+
+@each([case for case in CASES if case.fails])
+def test_error(case, monkeypatch):
+    with pytest.raises(tf.errors.OpError) as theirs:
+        harness.run_tensorflow(case)
+    expected = errors.STATUS_BY_CODE[theirs.value.error_code].exception
+    with pytest.raises(expected, match=case.op):
+        harness.run_ours(case)
+
+    monkeypatch.setenv("TENSORLET_JIT", "2")
+    try:
+        program, feeds, _ = harness.trace(case, lambda dims: None)
+    except (ValueError, TypeError):
+        return  # refused while the graph was built, as TensorFlow does where it can tell
+    with pytest.raises(expected, match=case.op):
+        program(*feeds)
+
+
+@each([case for case in CASES if case.differentiate and not case.fails and not case.observe])
+def test_gradient(case):
+    want = harness.their_gradients(case)
+    if want is None or all(gradient is None for gradient in want):
+        pytest.skip("TensorFlow has no gradient here")
+    for index, (ours, theirs) in enumerate(zip(harness.our_gradients(case), want, strict=True)):
+        assert (ours is None) == (theirs is None), f"gradient {index}"
+        if theirs is not None:
+            harness.assert_same(ours, theirs, f"gradient {index}")
