@@ -1,0 +1,47 @@
+"""The public surface: for each namespace, the modules that define its names.
+
+An entry `a=b` hands on the module's `b` as `a`. The namespaces under `compat.v1` list only what
+differs from the top level.
+"""
+
+_DTYPES = """
+    DType as_dtype bfloat16 bool=bool_ complex64 complex128 double=float64 float16 float32 float64
+    half=float16 int8 int16 int32 int64 qint8 qint16 qint32 quint8 quint16 resource string uint8
+    uint16 uint32 uint64 variant
+"""
+
+NAMESPACES: dict[str, dict[str, str]] = {
+    "": {
+        "core.dtypes": _DTYPES,
+        "core.shapes": "TensorShape",
+        "graph.graph": "Graph Operation=Node",
+        "graph.importer": "import_graph_def",
+        "graph.tensor": "Tensor",
+        "api.raw_ops": "raw_ops",
+        "api.tensors": "constant convert_to_tensor executing_eagerly get_static_value is_tensor",
+    },
+    "compat": {},
+    "compat.v1": {
+        "formats.schema": "GraphDef",
+        "runtime.session": "Session",
+    },
+    "compat.v1.saved_model": {},
+    "compat.v1.train": {},
+    "compat.v2": {},
+    "dtypes": {
+        "core.dtypes": _DTYPES,
+    },
+    "errors": {
+        "core.errors": """
+            AbortedError AlreadyExistsError CancelledError DataLossError DeadlineExceededError
+            FailedPreconditionError InternalError InvalidArgumentError NotFoundError OpError
+            OutOfRangeError PermissionDeniedError ResourceExhaustedError UnauthenticatedError
+            UnavailableError UnimplementedError UnknownError
+        """,
+    },
+    "graph_util": {
+        "graph.importer": "import_graph_def",
+    },
+    "saved_model": {},
+    "train": {},
+}

@@ -1,0 +1,66 @@
+"""Making tensors from values, and asking what they are."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tensorlet.core import dtypes, limits, shapes
+from tensorlet.core.dtypes import DType
+from tensorlet.graph.context import convert, current, is_tensor_like
+from tensorlet.graph.conversion import to_array
+from tensorlet.graph.tensor import Tensor
+
+
+def optional_dtype(dtype: Any) -> DType | None:
+    return None if dtype is None else dtypes.as_dtype(dtype)
+
+
+def constant(
+    value: Any, dtype: Any = None, shape: Any = None, name: str | None = "Const"
+) -> Tensor:
+    """A tensor with a fixed value, reshaped or, from one element, filled to `shape`."""
+    wanted = optional_dtype(dtype)
+    if is_tensor_like(value):
+        if wanted not in (None, value.dtype):
+            raise TypeError(f"Expected a tensor of dtype {wanted!r}, got one of {value.dtype!r}")
+        wanted, value = value.dtype, value._as_tensor()
+    array, found = to_array(value, wanted)
+    if shape is not None:
+        sizes = limits.checked_shape(shapes.as_dims(shape) or (), array.itemsize)
+        if array.size == math.prod(sizes):
+            array = array.reshape(sizes)
+        elif array.size == 1:
+            array = np.broadcast_to(array.reshape(()), sizes).copy()
+        else:
+            raise TypeError(f"Cannot make a constant of shape {sizes} from {array.size} elements")
+    return current().constant(array, found, name)
+
+
+def convert_to_tensor(
+    value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None
+) -> Tensor:
+    """A tensor from a tensor, variable, array, list or scalar."""
+    return convert(value, optional_dtype(dtype), optional_dtype(dtype_hint))
+
+
+def is_tensor(x: Any) -> bool:
+    """Whether `x` is a tensor, a variable, or a sparse or ragged tensor."""
+    return is_tensor_like(x) or hasattr(x, "dense_shape") or hasattr(x, "row_splits")
+
+
+def executing_eagerly() -> bool:
+    """Whether ops run at once, rather than being added to a graph."""
+    return current().executes_eagerly
+
+
+def get_static_value(tensor: Any, partial: bool = False) -> Any:
+    """The tensor's value if it is known without running a graph, and else None."""
+    from tensorlet.graph.inference import static_value
+
+    if not isinstance(tensor, Tensor):
+        return None if is_tensor(tensor) else tensor
+    value = static_value(tensor)
+    return None if value is None else value.copy()[()]
