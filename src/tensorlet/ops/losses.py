@@ -1,0 +1,77 @@
+"""The softmax cross-entropies. Each also gives its gradient with respect to the logits."""
+
+from __future__ import annotations
+
+from tensorlet.core import dtypes, shapes
+from tensorlet.core.errors import require
+from tensorlet.core.shapes import Dims
+from tensorlet.graph.context import raw
+from tensorlet.graph.inference import dim
+from tensorlet.graph.registry import Forward, composite, gradient
+from tensorlet.graph.tensor import Tensor
+from tensorlet.ops.rules import unbroadcast, with_rank
+
+
+def _dense_shape(logits: Tensor, labels: Tensor) -> tuple[Dims, Dims]:
+    dims = shapes.broadcast(logits.dims, labels.dims)
+    dims = (None, None) if dims is None else dims
+    require(len(dims) == 2, "logits and labels must broadcast to rank 2, got {}", shapes.show(dims))
+    return dims[:1], dims
+
+
+def _broadcast_logits(logits: Tensor, labels: Tensor) -> Tensor:
+    has_all_classes = logits.dims and len(logits.dims) == 2 and logits.dims[1] not in (None, 1)
+    return logits if has_all_classes else logits + raw.ZerosLike(labels)
+
+
+@composite(
+    "SoftmaxCrossEntropyWithLogits(features: T, labels: T) -> loss: T, backprop: T",
+    "T: floats",
+    shape=_dense_shape,
+)
+def softmax_cross_entropy(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    _dense_shape(logits, labels)
+    logs = raw.LogSoftmax(_broadcast_logits(logits, labels))
+    return raw.Sum(labels * -logs, 1), raw.Exp(logs) - labels
+
+
+def _sparse_shape(logits: Tensor, labels: Tensor) -> tuple[Dims, Dims]:
+    rows, classes = with_rank(logits, 2, "logits")
+    require(classes != 0, "logits must have at least one class")
+    batch = shapes.merge((rows,), with_rank(labels, 1, "labels"))
+    assert batch is not None
+    return batch, (*batch, classes)
+
+
+@composite(
+    "SparseSoftmaxCrossEntropyWithLogits(features: T, labels: Tlabels) -> loss: T, backprop: T",
+    "T: floats; Tlabels: index = int64",
+    shape=_sparse_shape,
+)
+def sparse_softmax_cross_entropy(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    _sparse_shape(logits, labels)
+    classes = raw.Range(0, dim(logits, 1), 1, Tidx=dtypes.int32)
+    # Both outputs go through this look-up, which refuses a label that is out of range.
+    checked = raw.GatherV2(classes, labels, 0)
+    chosen = raw.Equal(raw.ExpandDims(checked, 1), classes)
+    logs = raw.LogSoftmax(logits)
+    loss = raw.Sum(raw.SelectV2(chosen, -logs, 0), 1)
+    return loss, raw.Exp(logs) - raw.Cast(chosen, DstT=logits.dtype)
+
+
+@gradient("SparseSoftmaxCrossEntropyWithLogits")
+def _logits_gradient(forward: Forward, dloss: Tensor, dbackprop: Tensor) -> Tensor:
+    softmax = raw.Softmax(forward.inputs[0])
+    curvature = (dbackprop - raw.Sum(dbackprop * softmax, -1, keep_dims=True)) * softmax
+    return raw.ExpandDims(dloss, 1) * forward.outputs[1] + curvature
+
+
+@gradient("SoftmaxCrossEntropyWithLogits")
+def _dense_gradient(
+    forward: Forward, dloss: Tensor, dbackprop: Tensor
+) -> tuple[Tensor, Tensor | None]:
+    logits, labels = forward.inputs
+    dlogits = unbroadcast(_logits_gradient(forward, dloss, dbackprop), logits)
+    if not forward.needs(1):
+        return dlogits, None
+    return dlogits, unbroadcast(raw.ExpandDims(dloss, 1) * -raw.LogSoftmax(logits), labels)
