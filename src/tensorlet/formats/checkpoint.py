@@ -1,0 +1,259 @@
+"""Reading checkpoints: tensor bundles, and the single-table format that came before them.
+
+A bundle is `PREFIX.index`, a table from names to entries, and the shards `PREFIX.data-*` in which
+the entries locate their bytes.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import struct
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tensorlet.core import dtypes, shapes
+from tensorlet.core.dtypes import Array, DType
+from tensorlet.core.errors import (
+    DataLossError,
+    InvalidArgumentError,
+    NotFoundError,
+    UnimplementedError,
+    require,
+)
+from tensorlet.formats import slices, tensors
+from tensorlet.formats.checkpoint_pb2 import (
+    BundleEntryProto,
+    BundleHeaderProto,
+    SavedTensorSlices,
+    TrackableObjectGraph,
+)
+from tensorlet.formats.files import damaged, map_stored, read_stored
+from tensorlet.formats.messages import parse
+from tensorlet.formats.slices import Extents, Shape
+from tensorlet.formats.table import checksum, read_table
+from tensorlet.formats.tensor_pb2 import TensorProto
+
+OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
+
+
+class Stored(NamedTuple):
+    dtype: DType
+    shape: Shape
+
+
+def shard_path(prefix: str, shard: int, count: int) -> str:
+    return f"{prefix}.data-{shard:05d}-of-{count:05d}"
+
+
+def length_bytes(lengths: list[int]) -> bytes:
+    """String lengths as they enter a checksum, which is not as they are stored."""
+    return b"".join([struct.pack("<Q" if n >> 32 else "<I", n) for n in lengths])
+
+
+def _table_in(path: str) -> dict[bytes, bytes]:
+    data = read_stored(path)
+    try:
+        return read_table(data)
+    except DataLossError as error:
+        raise damaged(path, error) from None
+
+
+@contextmanager
+def _blaming(path: str, name: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidArgumentError as error:
+        raise damaged(path, f"in tensor '{name}', {error}") from None
+
+
+class Reader(ABC):
+    """The named tensors of one checkpoint."""
+
+    path: str
+
+    @abstractmethod
+    def names(self) -> list[str]: ...
+
+    @abstractmethod
+    def __contains__(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def describe(self, name: str) -> Stored: ...
+
+    @abstractmethod
+    def read(self, name: str, part: Extents | None = None) -> Array:
+        """A tensor or a part of it, with checksums verified. It may be a read-only map."""
+
+    def object_graph(self) -> TrackableObjectGraph:
+        stored = self.read(OBJECT_GRAPH_KEY)
+        if stored.shape or stored.dtype != object:
+            raise damaged(self.path, "its object graph is not a string")
+        return parse(TrackableObjectGraph, stored.item(), self.path)
+
+    def _missing(self, name: str) -> NotFoundError:
+        return NotFoundError(f"Key {name} not found in checkpoint {self.path}")
+
+
+class Bundle(Reader):
+    def __init__(self, prefix: str) -> None:
+        self.prefix, self.path = prefix, f"{prefix}.index"
+        self.entries = _table_in(self.path)
+        if b"" not in self.entries:
+            raise damaged(self.path, "it has no header")
+        self.header = parse(BundleHeaderProto, self.entries.pop(b""), self.path)
+        if self.header.version.min_consumer > 1:
+            raise UnimplementedError(f"{self.path} is in a newer format than tensorlet reads")
+        self._shards: dict[int, Array] = {}
+
+    def names(self) -> list[str]:
+        return [key.decode(errors="surrogateescape") for key in self.entries if key[0]]
+
+    def __contains__(self, name: str) -> bool:
+        return name.encode(errors="surrogateescape") in self.entries
+
+    def entry(self, name: str, part: Extents | None = None) -> BundleEntryProto:
+        key = name.encode(errors="surrogateescape")
+        encoded = self.entries.get(key if part is None else slices.part_key(key, part))
+        if encoded is None:
+            raise self._missing(name)
+        return parse(BundleEntryProto, encoded, self.path)
+
+    def describe(self, name: str) -> Stored:
+        with _blaming(self.path, name):
+            return _described(self.entry(name))
+
+    def read(self, name: str, part: Extents | None = None) -> Array:
+        entry = self.entry(name)
+        with _blaming(self.path, name):
+            if part is None and not entry.slices:
+                return self._data(entry, name)
+            dtype, shape = _described(entry)
+            whole = (slices.WHOLE,) * len(shape)
+
+            def read_part(extents: Extents) -> Array:
+                own = entry if not entry.slices else self.entry(name, extents)
+                expected = (dtype, slices.part_shape(extents, shape))
+                require(_described(own) == expected, "a slice has the wrong dtype or shape")
+                return self._data(own, name)
+
+            stored = [slices.decode_extents(each) for each in entry.slices] or [whole]
+            return slices.assemble(part or whole, shape, dtype, stored, read_part)
+
+    def map_shards(self) -> None:
+        """Map all data now, so that later reads do not depend on the files staying in place."""
+        for shard in range(self.header.num_shards):
+            self._shard(shard)
+
+    def _shard(self, shard: int) -> Array:
+        if shard not in self._shards:
+            path = shard_path(self.prefix, shard, self.header.num_shards)
+            if not os.path.exists(path):
+                raise NotFoundError(f"{path} is missing. Copy all of the checkpoint's files.")
+            self._shards[shard] = np.frombuffer(map_stored(path), np.uint8)
+        return self._shards[shard]
+
+    def _data(self, entry: BundleEntryProto, name: str) -> Array:
+        dtype, shape = _described(entry)
+        if dtype is dtypes.variant or dtype is dtypes.resource:
+            raise UnimplementedError(f"tensorlet cannot read the {dtype.name} tensor '{name}'")
+        shard, start, size = entry.shard_id, entry.offset, entry.size
+        require(0 <= shard < self.header.num_shards and min(start, size) >= 0, "its place is wrong")
+        data = self._shard(shard)[start : start + size]
+        if len(data) < size:
+            raise self._damaged_shard(shard, f"it ends before tensor '{name}' does")
+        if dtype is dtypes.string:
+            lengths, position = tensors.read_lengths(memoryview(data), math.prod(shape))
+            found = checksum(length_bytes(lengths), data[position:])
+        else:
+            found = checksum(data)
+        if found != entry.crc32c:
+            raise self._damaged_shard(shard, f"the checksum of tensor '{name}' does not match")
+        if dtype is dtypes.string:
+            return tensors.split_strings(data[position + 4 :].tobytes(), lengths).reshape(shape)
+        array = tensors.from_bytes(data, dtype, shape)
+        return array.byteswap() if self.header.endianness == BundleHeaderProto.BIG else array
+
+    def _damaged_shard(self, shard: int, cause: str) -> DataLossError:
+        return damaged(shard_path(self.prefix, shard, self.header.num_shards), cause)
+
+
+def _described(entry: BundleEntryProto) -> Stored:
+    dtype = tensors.decode_dtype(entry.dtype)
+    return Stored(dtype, tensors.decode_shape(entry.shape, dtype))
+
+
+class SliceTables(Reader):
+    """A checkpoint from before TensorFlow 0.12: tables whose values hold the elements."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.path = paths[0]
+        self._described: dict[str, Any] = {}
+        self._parts: dict[str, dict[Extents, TensorProto]] = {}
+        for path in paths:
+            for value in _table_in(path).values():
+                record = parse(SavedTensorSlices, value, path)
+                self._described.update((meta.name, meta) for meta in record.meta.tensor)
+                if record.HasField("data"):
+                    extents = slices.decode_extents(record.data.slice)
+                    self._parts.setdefault(record.data.name, {})[extents] = record.data.data
+
+    def names(self) -> list[str]:
+        return sorted(self._described)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._described
+
+    def describe(self, name: str) -> Stored:
+        if name not in self:
+            raise self._missing(name)
+        with _blaming(self.path, name):
+            dtype = tensors.decode_dtype(self._described[name].type)
+            return Stored(dtype, tensors.decode_shape(self._described[name].shape, dtype))
+
+    def read(self, name: str, part: Extents | None = None) -> Array:
+        (dtype, shape), parts = self.describe(name), self._parts.get(name, {})
+
+        def read_part(extents: Extents) -> Array:
+            return tensors.decode_elements(parts[extents], dtype, slices.part_shape(extents, shape))
+
+        with _blaming(self.path, name):
+            wanted = part or (slices.WHOLE,) * len(shape)
+            return slices.assemble(wanted, shape, dtype, parts, read_part)
+
+
+def open_checkpoint(prefix: str) -> Reader:
+    """The bundle with this prefix, or else the old-format files that match it as a pattern."""
+    if os.path.exists(f"{prefix}.index"):
+        return Bundle(prefix)
+    import glob
+
+    paths = [prefix] if os.path.isfile(prefix) else sorted(filter(os.path.isfile, glob.glob(prefix)))
+    if not paths:
+        raise NotFoundError(
+            f"Failed to find any matching files for {prefix}: there is no {prefix}.index. "
+            "Pass the checkpoint's prefix, without .index or .data."
+        )
+    return SliceTables(paths)
+
+
+def read_as(reader: Reader, name: str, dtype: DType, spec: bytes = b"") -> Array:
+    """A tensor that must have this dtype, or the part that a shape-and-slice text describes."""
+    stored = reader.describe(name)
+    if stored.dtype is not dtype:
+        raise InvalidArgumentError(
+            f"'{name}' is {stored.dtype.name} in the checkpoint, but {dtype.name} is expected"
+        )
+    if not spec:
+        return reader.read(name)
+    shape, part = slices.parse_spec(spec)
+    if shape != stored.shape:
+        raise InvalidArgumentError(
+            f"'{name}' has shape {shapes.show(stored.shape)} in the checkpoint, "
+            f"but {shapes.show(shape)} is expected"
+        )
+    return reader.read(name, part)
