@@ -240,9 +240,8 @@ def _fill_gradient(forward: Forward, dy: Tensor) -> tuple[None, Tensor]:
 @op("ZerosLike(x: T) -> y: T", "T: type", shape=same_shape, gradient=no_gradient)
 def zeros_like(x: Array, *, T: DType) -> Array:
     if T is dtypes.variant:
-        require(x.ndim == 0, "a variant must be a scalar, but has shape {}", list(x.shape))
-        require(hasattr(x.item(), "zeros_like"), "this kind of variant has no zero")
-        return dtypes.box(x.item().zeros_like())
+        require(all(hasattr(item, "zeros_like") for item in x.flat), "this variant has no zero")
+        return np.fromiter((item.zeros_like() for item in x.flat), object).reshape(x.shape)
     return dtypes.zeros(x.shape, T)
 
 
