@@ -37,7 +37,7 @@ _LARGE_PRODUCT = 1 << 18
 
 
 def _aligned(*parts: Array) -> tuple[Array, Array, Array, Array]:
-    """The union of two sparse tensors' indices, each one's values there, and where both have one."""
+    """Two sparse tensors' joint indices, each one's values there, and where both have one."""
     a_indices, a, _, b_indices, b, _ = parts
     shape, other = check_sparse(*parts[:3]), check_sparse(*parts[3:])
     require(shape and shape == other, "shapes {} and {} must be equal", shape, other)
