@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from tensorlet.core import dtypes, limits, shapes
-from tensorlet.core.dtypes import DType
-from tensorlet.graph.context import convert, current, is_tensor_like
+from tensorlet.api.wrappers import Name, is_ragged, on_values, one_op, optional_dtype
+from tensorlet.core import limits, shapes
+from tensorlet.graph.context import apply, convert, current, is_tensor_like
 from tensorlet.graph.conversion import to_array
+from tensorlet.graph.graph import SymbolicTensor
+from tensorlet.graph.inference import static_value
 from tensorlet.graph.tensor import Tensor
 
-
-def optional_dtype(dtype: Any) -> DType | None:
-    return None if dtype is None else dtypes.as_dtype(dtype)
+newaxis = None
 
 
 def constant(
-    value: Any, dtype: Any = None, shape: Any = None, name: str | None = "Const"
+    value: Any, dtype: Any = None, shape: Any = None, name: Name = "Const"
 ) -> Tensor:
     """A tensor with a fixed value, reshaped or, from one element, filled to `shape`."""
     wanted = optional_dtype(dtype)
@@ -40,7 +40,7 @@ def constant(
 
 
 def convert_to_tensor(
-    value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None
+    value: Any, dtype: Any = None, dtype_hint: Any = None, name: Name = None
 ) -> Tensor:
     """A tensor from a tensor, variable, array, list or scalar."""
     return convert(value, optional_dtype(dtype), optional_dtype(dtype_hint))
@@ -48,7 +48,7 @@ def convert_to_tensor(
 
 def is_tensor(x: Any) -> bool:
     """Whether `x` is a tensor, a variable, or a sparse or ragged tensor."""
-    return is_tensor_like(x) or hasattr(x, "dense_shape") or hasattr(x, "row_splits")
+    return is_tensor_like(x) or hasattr(x, "dense_shape") or is_ragged(x)
 
 
 def executing_eagerly() -> bool:
@@ -58,9 +58,28 @@ def executing_eagerly() -> bool:
 
 def get_static_value(tensor: Any, partial: bool = False) -> Any:
     """The tensor's value if it is known without running a graph, and else None."""
-    from tensorlet.graph.inference import static_value
-
     if not isinstance(tensor, Tensor):
         return None if is_tensor(tensor) else tensor
     value = static_value(tensor)
     return None if value is None else value.copy()[()]
+
+
+def is_symbolic_tensor(tensor: Any) -> bool:
+    """Whether `tensor` is an edge of a graph."""
+    return isinstance(tensor, SymbolicTensor)
+
+
+def identity(input: Any, name: Name = None) -> Any:
+    """A tensor with the same value; of a variable, its present value."""
+    if is_tensor(input) and hasattr(input, "with_values"):
+        return on_values(identity, input)
+    return apply("Identity", input, name=name)
+
+
+def ensure_shape(x: Any, shape: Any, name: Name = None) -> Tensor:
+    """`x` with a more specific static shape, which is checked when it runs."""
+    return apply("EnsureShape", x, shape=shape, name=name)
+
+
+identity_n = one_op("IdentityN", "input", "Tensors with the same values as those in the list.")
+stop_gradient = one_op("StopGradient", "input", "The same value, but gradients do not pass.")

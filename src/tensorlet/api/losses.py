@@ -1,0 +1,125 @@
+"""Losses, and decoding what a CTC loss has trained."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from tensorlet.api.casting import cast
+from tensorlet.api.reductions import reduce_sum
+from tensorlet.api.wrappers import Name, as_type, axis_from_front, convert_alike, known_rank
+from tensorlet.core import dtypes
+from tensorlet.graph.composite import SparseTensor
+from tensorlet.graph.context import apply, convert, raw
+from tensorlet.graph.inference import dim
+from tensorlet.graph.tensor import Tensor
+
+
+def _matching(labels: Any, logits: Any) -> tuple[Tensor, Tensor]:
+    if labels is None or logits is None:
+        raise ValueError("Both `labels` and `logits` must be given")
+    logits, labels = convert_alike(logits, labels)
+    if not labels.shape.is_compatible_with(logits.shape):
+        raise ValueError(f"labels and logits differ in shape: {labels.shape}, {logits.shape}")
+    return labels, logits
+
+
+def sigmoid_cross_entropy_with_logits(
+    labels: Any = None, logits: Any = None, name: Name = None
+) -> Tensor:
+    """The cross entropy between `labels` and `sigmoid(logits)`, element by element."""
+    labels, x = _matching(labels, logits)
+    # Selections, not `relu` and `abs`, so that the gradient is right at zero too.
+    positive = x >= 0
+    tail = raw.Log1p(raw.Exp(raw.SelectV2(positive, -x, x)))
+    return raw.AddV2(raw.SelectV2(positive, x, 0) - x * labels, tail, name=name)
+
+
+def weighted_cross_entropy_with_logits(
+    labels: Any, logits: Any, pos_weight: Any, name: Name = None
+) -> Tensor:
+    """Sigmoid cross entropy in which positive labels count `pos_weight` times."""
+    labels, x = _matching(labels, logits)
+    weight = 1 + (as_type(pos_weight, x.dtype) - 1) * labels
+    return raw.AddV2((1 - labels) * x, weight * raw.Softplus(-x), name=name)
+
+
+def log_poisson_loss(
+    targets: Any, log_input: Any, compute_full_loss: bool = False, name: Name = None
+) -> Tensor:
+    """The negative log-likelihood of counts under Poisson rates given as logarithms."""
+    counts, log_rate = _matching(targets, log_input)
+    loss = raw.Exp(log_rate) - log_rate * counts
+    if not compute_full_loss:
+        return loss
+    stirling = counts * raw.Log(counts) - counts + 0.5 * raw.Log(2 * math.pi * counts)
+    return loss + raw.SelectV2((counts >= 0) & (counts <= 1), 0, stirling)
+
+
+def _row_losses(op: str, logits: Tensor, labels: Tensor, label_shape: list[Any], name: Name) -> Tensor:
+    """Run a loss op that takes matrices on logits of any rank, 16-bit floats as float32."""
+    wide = cast(logits, dtypes.float32) if logits.dtype.size == 2 else logits
+    if labels.dtype.is_floating:
+        labels = cast(labels, wide.dtype)
+    if logits.ndim == 2:
+        return cast(apply(op, wide, labels, name=name)[0], logits.dtype)
+    rows = raw.Reshape(wide, [-1, dim(logits, -1)])
+    losses = apply(op, rows, raw.Reshape(labels, label_shape), name=name)[0]
+    return cast(raw.Reshape(losses, raw.Shape(logits)[:-1]), logits.dtype)
+
+
+def softmax_cross_entropy_with_logits(
+    labels: Any, logits: Any, axis: int = -1, name: Name = None
+) -> Tensor:
+    """The cross entropy between the distributions `labels` and `softmax(logits)`."""
+    logits = convert(logits)
+    labels = as_type(labels, logits.dtype)
+    if axis not in (-1, None):
+        rank = known_rank(logits, "A class axis other than the last")
+        order = list(range(rank))
+        order.append(order.pop(axis_from_front(axis, rank)))
+        logits, labels = raw.Transpose(logits, order), raw.Transpose(labels, order)
+    if labels.ndim != logits.ndim:
+        labels = raw.BroadcastTo(labels, raw.Shape(logits))
+    return _row_losses("SoftmaxCrossEntropyWithLogits", logits, labels, [-1, dim(logits, -1)], name)
+
+
+def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any, name: Name = None) -> Tensor:
+    """The cross entropy between class indices and `softmax(logits)`."""
+    labels, logits = convert(labels), convert(logits)
+    if logits.dims == () or not labels.shape.is_compatible_with(logits.shape[:-1]):
+        raise ValueError(
+            f"labels must have the shape of logits less its last axis: {labels.shape}, {logits.shape}"
+        )
+    return _row_losses("SparseSoftmaxCrossEntropyWithLogits", logits, labels, [-1], name)
+
+
+def compute_average_loss(
+    per_example_loss: Any, sample_weight: Any = None, global_batch_size: Any = None
+) -> Tensor:
+    """The sum of the weighted losses, divided by the batch size."""
+    losses = convert(per_example_loss)
+    if sample_weight is not None:
+        losses = losses * as_type(sample_weight, losses.dtype)
+    batch = dim(losses, 0) if global_batch_size is None else global_batch_size
+    return raw.DivNoNan(reduce_sum(losses), as_type(batch, losses.dtype))
+
+
+def ctc_greedy_decoder(
+    inputs: Any, sequence_length: Any, merge_repeated: bool = True, blank_index: int | None = None
+) -> tuple[list[SparseTensor], Tensor]:
+    """The best label at each step, less blanks, and the negated sum of their logits."""
+    *decoded, score = raw.CTCGreedyDecoder(
+        inputs, sequence_length, merge_repeated=merge_repeated, blank_index=blank_index
+    )
+    return [SparseTensor(*decoded)], score
+
+
+def ctc_beam_search_decoder(
+    inputs: Any, sequence_length: Any, beam_width: int = 100, top_paths: int = 1
+) -> tuple[list[SparseTensor], Tensor]:
+    """The likeliest label sequences, and their log-probabilities."""
+    *decoded, score = raw.CTCBeamSearchDecoder(
+        inputs, sequence_length, beam_width=beam_width, top_paths=top_paths, merge_repeated=False
+    )
+    return [SparseTensor(*parts) for parts in zip(*decoded)], score
