@@ -1,0 +1,70 @@
+"""What scripts ask of the library itself: devices, threads, logging, and bytes to text."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tensorlet.core import settings
+
+if TYPE_CHECKING:
+    import logging
+
+
+class Device(NamedTuple):
+    name: str
+    device_type: str
+
+
+def list_physical_devices(device_type: str | None = None) -> list[Device]:
+    """The devices of a type, or all of them: one CPU."""
+    return [Device("/physical_device:CPU:0", "CPU")] if device_type in (None, "CPU") else []
+
+
+def list_logical_devices(device_type: str | None = None) -> list[Device]:
+    """The devices that `tf.device` can name: one CPU."""
+    return [Device("/device:CPU:0", "CPU")] if device_type in (None, "CPU") else []
+
+
+def set_visible_devices(devices: Any, device_type: str | None = None) -> None:
+    """Accepted so that scripts can hide GPUs. The CPU cannot be hidden."""
+
+
+def get_intra_op_parallelism_threads() -> int:
+    """The threads that one op may use; 0 stands for all cores."""
+    return settings.whole_number("TENSORLET_THREADS", 0)
+
+
+def set_intra_op_parallelism_threads(num_threads: int) -> None:
+    """Set TENSORLET_THREADS, before the first model runs; 0 stands for all cores."""
+    if num_threads < 0:
+        raise ValueError(f"The number of threads cannot be {num_threads}")
+    os.environ["TENSORLET_THREADS"] = str(int(num_threads))
+
+
+def set_inter_op_parallelism_threads(num_threads: int) -> None:
+    """Accepted for any number, since the ops of one call run one at a time."""
+
+
+def get_logger() -> logging.Logger:
+    """The logger named "tensorlet"."""
+    import logging
+
+    return logging.getLogger("tensorlet")
+
+
+def as_bytes(bytes_or_text: Any, encoding: str = "utf-8") -> bytes:
+    """Bytes from text or bytes."""
+    if isinstance(bytes_or_text, str):
+        return bytes_or_text.encode(encoding)
+    return bytes(memoryview(bytes_or_text))
+
+
+def as_text(bytes_or_text: Any, encoding: str = "utf-8") -> str:
+    """Text from text or bytes."""
+    return bytes_or_text if isinstance(bytes_or_text, str) else str(bytes_or_text, encoding)
+
+
+def as_str_any(value: Any, encoding: str = "utf-8") -> str:
+    """Text from any value."""
+    return as_text(value, encoding) if isinstance(value, bytes) else str(value)
