@@ -3,6 +3,12 @@
 import sys
 
 from tensorlet._names import NAMESPACES
+from tensorlet.api.names import WRAPPERS
+
+for _key, _table in WRAPPERS.items():
+    for _module, _entries in _table.items():
+        _merged = NAMESPACES.setdefault(_key, {})
+        _merged[_module] = f"{_merged.get(_module, '')} {_entries}"
 
 TYPE_CHECKING = False  # importing `typing` would cost more than all the rest
 if TYPE_CHECKING:

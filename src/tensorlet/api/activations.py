@@ -67,7 +67,9 @@ def bias_add(value: Any, bias: Any, data_format: str | None = None, name: Name =
     return apply("BiasAdd", value, bias, data_format=layout, name=name)
 
 
-def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: Any = None, name: Name = None) -> Tensor:
+def dropout(
+    x: Any, rate: Any, noise_shape: Any = None, seed: Any = None, name: Name = None
+) -> Tensor:
     """Zero each element with probability `rate`, and scale up the rest to keep the mean."""
     from tensorlet.api import random
 

@@ -68,7 +68,13 @@ class _Layout(NamedTuple):
 
 
 def _convolve(
-    layout: _Layout, input: Any, filters: Any, strides: Any, padding: Any, dilations: Any, name: Name
+    layout: _Layout,
+    input: Any,
+    filters: Any,
+    strides: Any,
+    padding: Any,
+    dilations: Any,
+    name: Name,
 ) -> Tensor:
     x, filters = convert_alike(input, filters)
     example_rank = layout.spatial + 1
@@ -79,7 +85,9 @@ def _convolve(
         return raw.Reshape(y, raw.ConcatV2([shape[:-example_rank], raw.Shape(y)[1:]], 0))
     op = "Conv3D" if layout.spatial == 3 else "Conv2D"
     attrs = layout.attrs(padding, strides=strides, dilations=dilations)
-    return layout.lowered(apply(op, layout.lifted(x), layout.lifted(filters, 0), name=name, **attrs))
+    return layout.lowered(
+        apply(op, layout.lifted(x), layout.lifted(filters, 0), name=name, **attrs)
+    )
 
 
 def convolution(
@@ -274,7 +282,9 @@ def dilation2d(
     """Greyscale dilation: the maximum of each window plus the filter."""
     if data_format != "NHWC":
         raise ValueError("dilation2d takes only the NHWC format")
-    return raw.Dilation2D(input, filters, strides=strides, rates=dilations, padding=padding, name=name)
+    return raw.Dilation2D(
+        input, filters, strides=strides, rates=dilations, padding=padding, name=name
+    )
 
 
 def erosion2d(

@@ -63,7 +63,14 @@ def ones_like(input: Any, dtype: Any = None, name: Name = None) -> Tensor:
     return ones(shape_of(x), dtype or x.dtype, name)
 
 
-_RANGE_PROMOTION = [dtypes.int32, dtypes.int64, dtypes.float16, dtypes.bfloat16, dtypes.float32, dtypes.float64]
+_RANGE_PROMOTION = [
+    dtypes.int32,
+    dtypes.int64,
+    dtypes.float16,
+    dtypes.bfloat16,
+    dtypes.float32,
+    dtypes.float64,
+]
 
 
 def range_operands(values: list[Any], dtype: Any) -> list[Tensor]:
@@ -89,7 +96,9 @@ def linspace(start: Any, stop: Any, num: Any, name: Name = None, axis: int = 0) 
     rank = known_rank(span, "linspace") + 1
     axis, num = axis_from_front(axis, rank), as_type(num, dtypes.int32)
     step = span / cast(raw.Maximum(num - 1, 1), span.dtype)
-    first, last, step = (raw.ExpandDims(cast(x, step.dtype) + 0 * step, axis) for x in (start, stop, step))
+    first, last, step = (
+        raw.ExpandDims(cast(x, step.dtype) + 0 * step, axis) for x in (start, stop, step)
+    )
     counts = raw.Reshape(range_(num), [-1 if each == axis else 1 for each in range(rank)])
     at_end = raw.Equal(counts, raw.Maximum(num - 1, 1))
     return raw.SelectV2(at_end, last, first + step * cast(counts, step.dtype), name=name)
@@ -145,7 +154,9 @@ def one_hot(
         raise TypeError(f"on_value and off_value must both have the dtype {dtype!r}")
     on = convert(True, dtype) if on_value is None else given[0]
     off = convert(False, dtype) if off_value is None else given[-1]
-    return apply("OneHot", indices, as_type(known(depth), dtypes.int32), on, off, axis=axis, name=name)
+    return apply(
+        "OneHot", indices, as_type(known(depth), dtypes.int32), on, off, axis=axis, name=name
+    )
 
 
 def sequence_mask(

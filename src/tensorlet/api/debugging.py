@@ -24,7 +24,9 @@ def assert_all_finite(x: Any, message: str, name: Name = None) -> Tensor:
     return check_numerics(x, message, name)
 
 
-def Assert(condition: Any, data: Sequence[Any], summarize: int | None = None, name: Name = None) -> Any:
+def Assert(
+    condition: Any, data: Sequence[Any], summarize: int | None = None, name: Name = None
+) -> Any:
     """Raise InvalidArgumentError, showing `data`, when the condition is false."""
     return apply("Assert", condition, data, summarize=summarize, name=name) or None
 
@@ -60,7 +62,9 @@ def _first(value: Any, summarize: int | None) -> str:
 def _comparison(op: str, symbol: str) -> Callable[..., Any]:
     def check(x: Any, y: Any, message: Any = None, summarize: Any = None, name: Name = None) -> Any:
         x, y = convert_alike(x, y)
-        return _require(apply(op, x, y), f"x {symbol} y", {"x": x, "y": y}, message, summarize, name)
+        return _require(
+            apply(op, x, y), f"x {symbol} y", {"x": x, "y": y}, message, summarize, name
+        )
 
     check.__doc__ = f"Assert that `x {symbol} y` for all elements."
     return check
@@ -86,7 +90,9 @@ assert_non_positive = _sign_check("LessEqual", "<=")
 assert_positive = _sign_check("Greater", ">")
 
 
-def assert_none_equal(x: Any, y: Any, summarize: Any = None, message: Any = None, name: Name = None) -> Any:
+def assert_none_equal(
+    x: Any, y: Any, summarize: Any = None, message: Any = None, name: Name = None
+) -> Any:
     """Assert that `x != y` for all elements."""
     return _comparison("NotEqual", "!=")(x, y, message, summarize, name)
 
@@ -127,7 +133,9 @@ def assert_rank_at_least(x: Any, rank: Any, message: Any = None, name: Name = No
 
 def assert_rank_in(x: Any, ranks: Any, message: Any = None, name: Name = None) -> Any:
     """Assert that `x` has one of these ranks."""
-    return _rank_check(x, lambda found: raw.Any(found == ranks, 0), f"rank in {ranks}", message, name)
+    return _rank_check(
+        x, lambda found: raw.Any(found == ranks, 0), f"rank in {ranks}", message, name
+    )
 
 
 def assert_scalar(tensor: Any, message: Any = None, name: Name = None) -> None:

@@ -49,13 +49,18 @@ def print_(
         tensors.append(convert(leaf))
         return _Slot()
 
-    parts = [x if isinstance(x, str) else pprint.pformat(nest.map_structure(slot, x)) for x in inputs]
+    parts = [
+        x if isinstance(x, str) else pprint.pformat(nest.map_structure(slot, x)) for x in inputs
+    ]
     if parts == [_SLOT] and tensors[0].dtype is dtypes.string and tensors[0].dims == ():
         text = tensors[0]
     else:
         template = sep.join(parts)
         text = raw.StringFormat(tensors, template=template, placeholder=_SLOT, summarize=summarize)
-    return apply("PrintV2", text, output_stream=_stream_name(output_stream), end=end, name=name) or None
+    return (
+        apply("PrintV2", text, output_stream=_stream_name(output_stream), end=end, name=name)
+        or None
+    )
 
 
 def no_op(name: Name = None) -> Any:

@@ -110,7 +110,9 @@ def add(x: Any, y: Any, name: Name = None) -> Tensor:
     """`x + y`, which joins strings."""
     if not is_tensor_like(x) and not (is_ragged(x) or is_ragged(y)):
         x, y = convert_alike(x, y)
-    return (_add_strings if getattr(x, "dtype", None) is dtypes.string else _add_numbers)(x, y, name)
+    return (_add_strings if getattr(x, "dtype", None) is dtypes.string else _add_numbers)(
+        x, y, name
+    )
 
 
 def truediv(x: Any, y: Any, name: Name = None) -> Tensor:

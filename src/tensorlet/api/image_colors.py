@@ -60,7 +60,9 @@ def is_jpeg(contents: Any, name: Name = None) -> Tensor:
     return raw.Equal(raw.Substr(contents, 0, 3), b"\xff\xd8\xff", name=name)
 
 
-def convert_image_dtype(image: Any, dtype: Any, saturate: bool = False, name: Name = None) -> Tensor:
+def convert_image_dtype(
+    image: Any, dtype: Any, saturate: bool = False, name: Name = None
+) -> Tensor:
     """Cast and rescale: floats run from 0 to 1, and integers from 0 to their largest value."""
     x, target = convert(image), dtypes.as_dtype(dtype)
     if not (target.is_floating or target.is_integer):
@@ -157,8 +159,16 @@ def grayscale_to_rgb(images: Any, name: Name = None) -> Tensor:
 
 
 # A row for each of red, green and blue.
-_TO_YIQ = [[0.299, 0.59590059, 0.2115], [0.587, -0.27455667, -0.52273617], [0.114, -0.32134392, 0.31119955]]
-_TO_YUV = [[0.299, -0.14714119, 0.61497538], [0.587, -0.28886916, -0.51496512], [0.114, 0.43601035, -0.10001026]]
+_TO_YIQ = [
+    [0.299, 0.59590059, 0.2115],
+    [0.587, -0.27455667, -0.52273617],
+    [0.114, -0.32134392, 0.31119955],
+]
+_TO_YUV = [
+    [0.299, -0.14714119, 0.61497538],
+    [0.587, -0.28886916, -0.51496512],
+    [0.114, 0.43601035, -0.10001026],
+]
 
 
 def rgb_to_yiq(images: Any) -> Tensor:

@@ -141,7 +141,9 @@ def resize(
             raise ValueError(f"There is no resize method {method!r}")
         scale = cast(target, dtypes.float32) / cast(_size(batch), dtypes.float32)
         kernel = _SAMPLING_KERNELS[method]
-        return raw.ScaleAndTranslate(batch, target, scale, [0, 0], kernel_type=kernel, antialias=antialias)
+        return raw.ScaleAndTranslate(
+            batch, target, scale, [0, 0], kernel_type=kernel, antialias=antialias
+        )
 
     return batched(resized, images)
 
@@ -171,7 +173,9 @@ def crop_to_bounding_box(
     """Cut out a box."""
     x = as_image(image)
     top, left, *size = map(known, (offset_height, offset_width, target_height, target_width))
-    bottom, right = (whole - rest for whole, rest in zip(_size(x), _margins([top, left], size, _size(x))))
+    bottom, right = (
+        whole - rest for whole, rest in zip(_size(x), _margins([top, left], size, _size(x)))
+    )
     return _with_size(x[..., top:bottom, left:right, :], x, size)
 
 
@@ -205,7 +209,9 @@ def resize_with_pad(
 ) -> Tensor:
     """Resize to fit a size without distortion, and pad the rest."""
     x = as_image(image)
-    present, target = (cast(size, dtypes.float32) for size in (_size(x), [target_height, target_width]))
+    present, target = (
+        cast(size, dtypes.float32) for size in (_size(x), [target_height, target_width])
+    )
     fitted = present / raw.Max(present / target, 0)
     added = raw.Maximum(cast(raw.Floor((target - fitted) / 2), dtypes.int32), 0)
     resized = resize(x, cast(raw.Floor(fitted), dtypes.int32), method, antialias=antialias)

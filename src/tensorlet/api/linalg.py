@@ -112,7 +112,9 @@ def lstsq(
     return apply("MatrixSolveLs", *convert_alike(matrix, rhs), penalty, fast=fast, name=name)
 
 
-def svd(tensor: Any, full_matrices: bool = False, compute_uv: bool = True, name: Name = None) -> Any:
+def svd(
+    tensor: Any, full_matrices: bool = False, compute_uv: bool = True, name: Name = None
+) -> Any:
     """The singular values `s` and, if `compute_uv`, `u` and `v` with `u @ diag(s) @ adjoint(v)`."""
     s, u, v = apply("Svd", tensor, full_matrices=full_matrices, compute_uv=compute_uv, name=name)
     return (real(s), u, v) if compute_uv else real(s)

@@ -56,7 +56,9 @@ def log_poisson_loss(
     return loss + raw.SelectV2((counts >= 0) & (counts <= 1), 0, stirling)
 
 
-def _row_losses(op: str, logits: Tensor, labels: Tensor, label_shape: list[Any], name: Name) -> Tensor:
+def _row_losses(
+    op: str, logits: Tensor, labels: Tensor, label_shape: list[Any], name: Name
+) -> Tensor:
     """Run a loss op that takes matrices on logits of any rank, 16-bit floats as float32."""
     wide = cast(logits, dtypes.float32) if logits.dtype.size == 2 else logits
     if labels.dtype.is_floating:

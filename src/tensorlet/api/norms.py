@@ -145,7 +145,13 @@ def weighted_moments(
 
 
 def batch_normalization(
-    x: Any, mean: Any, variance: Any, offset: Any, scale: Any, variance_epsilon: Any, name: Name = None
+    x: Any,
+    mean: Any,
+    variance: Any,
+    offset: Any,
+    scale: Any,
+    variance_epsilon: Any,
+    name: Name = None,
 ) -> Tensor:
     """`scale * (x - mean) / sqrt(variance + epsilon) + offset`; scale and offset may be None."""
     x = convert(x)

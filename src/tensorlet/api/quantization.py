@@ -5,7 +5,9 @@ from tensorlet.api.wrappers import one_op
 _BITS = "num_bits=8, narrow_range=False"
 
 fake_quant_with_min_max_args = one_op(
-    "FakeQuantWithMinMaxArgs", f"inputs; min=-6, max=6, {_BITS}", "Round to levels in a fixed range."
+    "FakeQuantWithMinMaxArgs",
+    f"inputs; min=-6, max=6, {_BITS}",
+    "Round to levels in a fixed range.",
 )
 fake_quant_with_min_max_vars = one_op(
     "FakeQuantWithMinMaxVars", f"inputs, min, max; {_BITS}", "Round to levels in a learned range."

@@ -166,7 +166,14 @@ def segment_ids_to_row_splits(
     return as_type(splits, dtypes.as_dtype(out_type or ids.dtype))
 
 
-_SEGMENT_OPS = {"Sum": "Sum", "Prod": "Prod", "Max": "Max", "Min": "Min", "All": "Prod", "Any": "Sum"}
+_SEGMENT_OPS = {
+    "Sum": "Sum",
+    "Prod": "Prod",
+    "Max": "Max",
+    "Min": "Min",
+    "All": "Prod",
+    "Any": "Sum",
+}
 
 
 def reduce_ragged(op: str, x: Any, axis: Any, keepdims: bool) -> Any:

@@ -80,7 +80,9 @@ def squeeze(input: Any, axis: Any = None, name: Name = None) -> Tensor:
     return apply("Squeeze", input, squeeze_dims=() if axis is None else as_list(axis), name=name)
 
 
-def transpose(a: Any, perm: Any = None, conjugate: bool = False, name: Name = "transpose") -> Tensor:
+def transpose(
+    a: Any, perm: Any = None, conjugate: bool = False, name: Name = "transpose"
+) -> Tensor:
     """Permute the axes; by default, reverse them."""
     a = convert(a)
     if perm is None:
@@ -109,7 +111,9 @@ def stack(values: Any, axis: int = 0, name: Name = "stack") -> Tensor:
     return apply("Pack", values, axis=axis, name=name)
 
 
-def unstack(value: Any, num: int | None = None, axis: int = 0, name: Name = "unstack") -> list[Tensor]:
+def unstack(
+    value: Any, num: int | None = None, axis: int = 0, name: Name = "unstack"
+) -> list[Tensor]:
     """Split a tensor into its slices along an axis, which they lose."""
     value = convert(value)
     if num is None and value.dims is not None:
@@ -169,7 +173,9 @@ def reverse_sequence(
     input: Any, seq_lengths: Any, seq_axis: Any = None, batch_axis: Any = None, name: Name = None
 ) -> Tensor:
     """Reverse the first `seq_lengths[i]` steps of each sequence."""
-    return apply("ReverseSequence", input, seq_lengths, seq_dim=seq_axis, batch_dim=batch_axis, name=name)
+    return apply(
+        "ReverseSequence", input, seq_lengths, seq_dim=seq_axis, batch_dim=batch_axis, name=name
+    )
 
 
 def repeat(input: Any, repeats: Any, axis: int | None = None, name: Name = None) -> Tensor:

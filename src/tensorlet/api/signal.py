@@ -41,7 +41,10 @@ def _pad_last(x: Tensor, amounts: list[Any], value: Any = 0) -> Tensor:
 
 def _real_transform(op: str, rank: int, inverse: bool) -> Callable[..., Tensor]:
     def transform(input_tensor: Any, fft_length: Any = None, name: Name = None) -> Tensor:
-        x = convert(input_tensor, hint=None if hasattr(input_tensor, "dtype") or not inverse else dtypes.complex64)
+        x = convert(
+            input_tensor,
+            hint=None if hasattr(input_tensor, "dtype") or not inverse else dtypes.complex64,
+        )
         if not (x.dtype.is_complex if inverse else x.dtype.is_floating):
             raise ValueError(f"{op} cannot take a tensor of dtype {x.dtype!r}")
         sizes = [dim(x, axis) for axis in range(-rank, 0)]
@@ -57,7 +60,9 @@ def _real_transform(op: str, rank: int, inverse: bool) -> Callable[..., Tensor]:
         return apply(op, x, lengths, Tcomplex=wide, name=name)
 
     transform.__name__ = op.lower()
-    forward = f"Fourier transform of real signals over {rank} last axes, cut or padded to `fft_length`."
+    forward = (
+        f"Fourier transform of real signals over {rank} last axes, cut or padded to `fft_length`."
+    )
     transform.__doc__ = f"The inverse {forward}" if inverse else f"The {forward}"
     return transform
 
@@ -189,7 +194,10 @@ def inverse_stft_window_fn(
     """The `window_fn` with which `inverse_stft` undoes an `stft`."""
 
     def window_fn(frame_length: Any, dtype: Any) -> Tensor:
-        window, phases = forward_window_fn(frame_length, dtype=dtype), range_(frame_length) % frame_step
+        window, phases = (
+            forward_window_fn(frame_length, dtype=dtype),
+            range_(frame_length) % frame_step,
+        )
         energy = raw.UnsortedSegmentSum(window * window, phases, frame_step)
         return window / raw.GatherV2(energy, phases, 0)
 
@@ -226,7 +234,12 @@ _DCT_SHIFTS = {1: (0.0, 0.0), 2: (0.5, 0.0), 3: (0.0, 0.5), 4: (0.5, 0.5)}
 
 
 def dct(
-    input: Any, type: int = 2, n: Any = None, axis: int = -1, norm: str | None = None, name: Name = None
+    input: Any,
+    type: int = 2,
+    n: Any = None,
+    axis: int = -1,
+    norm: str | None = None,
+    name: Name = None,
 ) -> Tensor:
     """The discrete cosine transform of type 1 to 4 along the last axis; `norm` may be "ortho"."""
     if type not in _DCT_SHIFTS or axis != -1 or norm not in (None, "ortho") or (type == 1 and norm):
@@ -246,7 +259,10 @@ def dct(
         wide = dtypes.complex128 if x.dtype is dtypes.float64 else dtypes.complex64
         return raw.Complex(raw.Cos(angles), raw.Sin(angles), Tout=wide)
 
-    before, after = turned(index * frequency_shift), turned((index + frequency_shift) * sample_shift)
+    before, after = (
+        turned(index * frequency_shift),
+        turned((index + frequency_shift) * sample_shift),
+    )
     spectrum = fft(_pad_last(cast(x, before.dtype) * before, [period - size]))[..., :size]
     y = 2 * real(spectrum * after)
     if norm:
@@ -255,7 +271,12 @@ def dct(
 
 
 def idct(
-    input: Any, type: int = 2, n: Any = None, axis: int = -1, norm: str | None = None, name: Name = None
+    input: Any,
+    type: int = 2,
+    n: Any = None,
+    axis: int = -1,
+    norm: str | None = None,
+    name: Name = None,
 ) -> Tensor:
     """The inverse of `dct`, up to a scale unless `norm` is "ortho"."""
     return dct(input, {2: 3, 3: 2}.get(type, type), n, axis, norm, name)

@@ -73,7 +73,9 @@ def searchsorted(
     """Where each value would go in the sorted last axis."""
     op = chosen({"left": "LowerBound", "right": "UpperBound"}, side, "side")
     sequence, values = convert_alike(sorted_sequence, values)
-    rows = [raw.Reshape(x, [raw.Prod(raw.Shape(x)[:-1], 0), dim(x, -1)]) for x in (sequence, values)]
+    rows = [
+        raw.Reshape(x, [raw.Prod(raw.Shape(x)[:-1], 0), dim(x, -1)]) for x in (sequence, values)
+    ]
     return raw.Reshape(apply(op, *rows, out_type=out_type), shape_of(values), name=name)
 
 

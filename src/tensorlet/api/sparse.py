@@ -38,10 +38,14 @@ def to_dense(
     """A dense tensor with `default_value` in the gaps."""
     indices, values, shape = _parts(sp_input)
     gap = dtypes.zeros((), values.dtype) if default_value is None else default_value
-    return raw.SparseToDense(indices, shape, values, gap, validate_indices=validate_indices, name=name)
+    return raw.SparseToDense(
+        indices, shape, values, gap, validate_indices=validate_indices, name=name
+    )
 
 
-def eye(num_rows: Any, num_columns: Any = None, dtype: Any = dtypes.float32, name: Name = None) -> SparseTensor:
+def eye(
+    num_rows: Any, num_columns: Any = None, dtype: Any = dtypes.float32, name: Name = None
+) -> SparseTensor:
     """An identity matrix."""
     shape = as_type([num_rows, num_rows if num_columns is None else num_columns], dtypes.int64)
     steps = creation.range_(raw.Min(shape, 0))
@@ -71,7 +75,9 @@ def transpose(sp_input: Any, perm: Any = None, name: Name = None) -> SparseTenso
     """Permute the axes; by default, reverse them."""
     indices, values, shape = _parts(sp_input)
     perm = creation.range_(raw.Size(shape))[::-1] if perm is None else perm
-    return reorder(SparseTensor(raw.GatherV2(indices, perm, 1), values, raw.GatherV2(shape, perm, 0)))
+    return reorder(
+        SparseTensor(raw.GatherV2(indices, perm, 1), values, raw.GatherV2(shape, perm, 0))
+    )
 
 
 def concat(
@@ -91,7 +97,9 @@ def slice_(sp_input: Any, start: Any, size: Any, name: Name = None) -> SparseTen
     return SparseTensor(*raw.SparseSlice(*_parts(sp_input), start, size, name=name))
 
 
-def split(sp_input: Any = None, num_split: Any = None, axis: Any = None, name: Name = None) -> list[SparseTensor]:
+def split(
+    sp_input: Any = None, num_split: Any = None, axis: Any = None, name: Name = None
+) -> list[SparseTensor]:
     """Split along an axis into parts that are as equal as can be."""
     pieces = raw.SparseSplit(axis, *_parts(sp_input), num_split=num_split, name=name)
     return [SparseTensor(*parts) for parts in zip(*pieces)]
@@ -104,7 +112,9 @@ def retain(sp_input: Any, to_retain: Any) -> SparseTensor:
     return SparseTensor(indices, values, shape)
 
 
-def fill_empty_rows(sp_input: Any, default_value: Any, name: Name = None) -> tuple[SparseTensor, Tensor]:
+def fill_empty_rows(
+    sp_input: Any, default_value: Any, name: Name = None
+) -> tuple[SparseTensor, Tensor]:
     """Put a value at the start of each empty row; also tells which those were."""
     indices, values, empty, _ = raw.SparseFillEmptyRows(*_parts(sp_input), default_value, name=name)
     return SparseTensor(indices, values, sp_input.dense_shape), empty
@@ -157,7 +167,11 @@ def sparse_dense_matmul(
 
 def _reduction(op: str, what: str) -> Callable[..., Any]:
     def reduce(
-        sp_input: Any, axis: Any = None, keepdims: Any = None, output_is_sparse: bool = False, name: Name = None
+        sp_input: Any,
+        axis: Any = None,
+        keepdims: Any = None,
+        output_is_sparse: bool = False,
+        name: Name = None,
     ) -> Any:
         axes = creation.range_(raw.Size(sp_input.dense_shape)) if axis is None else axis
         chosen_op = f"{op}Sparse" if output_is_sparse else op
@@ -211,15 +225,25 @@ def cross_hashed(
     hashing = {"num_buckets": num_buckets, "hash_key": hash_key or _DEFAULT_HASH_KEY}
     types = {"out_type": dtypes.int64, "internal_type": dtypes.int64}
     columns = _crossed_columns(inputs)
-    return SparseTensor(*raw.SparseCross(*columns, hashed_output=True, name=name, **hashing, **types))
+    return SparseTensor(
+        *raw.SparseCross(*columns, hashed_output=True, name=name, **hashing, **types)
+    )
 
 
 def embedding_lookup_sparse(
-    params: Any, sp_ids: Any, sp_weights: Any, combiner: str | None = None, max_norm: Any = None, name: Name = None
+    params: Any,
+    sp_ids: Any,
+    sp_weights: Any,
+    combiner: str | None = None,
+    max_norm: Any = None,
+    name: Name = None,
 ) -> Tensor:
     """For each row of ids, the weighted "mean", "sum" or "sqrtn" of their embeddings."""
     power = chosen({"sum": 0, "mean": 1, "sqrtn": 2}, combiner or "mean", "combiner")
-    vectors, rows = gathering.embedding_lookup(params, sp_ids.values, max_norm), sp_ids.indices[:, 0]
+    vectors, rows = (
+        gathering.embedding_lookup(params, sp_ids.values, max_norm),
+        sp_ids.indices[:, 0],
+    )
     given = creation.ones_like(rows) if sp_weights is None else sp_weights.values
     upright = [-1] + [1] * (known_rank(vectors, "embedding_lookup_sparse") - 1)
     weights = raw.Reshape(as_type(given, vectors.dtype), upright)

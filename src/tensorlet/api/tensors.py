@@ -9,6 +9,7 @@ import numpy as np
 
 from tensorlet.api.wrappers import Name, is_ragged, on_values, one_op, optional_dtype
 from tensorlet.core import limits, shapes
+from tensorlet.core.dtypes import Array, DType
 from tensorlet.graph.context import apply, convert, current, is_tensor_like
 from tensorlet.graph.conversion import to_array
 from tensorlet.graph.graph import SymbolicTensor
@@ -18,10 +19,12 @@ from tensorlet.graph.tensor import Tensor
 newaxis = None
 
 
-def constant(
-    value: Any, dtype: Any = None, shape: Any = None, name: Name = "Const"
-) -> Tensor:
+def constant(value: Any, dtype: Any = None, shape: Any = None, name: Name = "Const") -> Tensor:
     """A tensor with a fixed value, reshaped or, from one element, filled to `shape`."""
+    return current().constant(*_filled(value, dtype, shape), name)
+
+
+def _filled(value: Any, dtype: Any, shape: Any) -> tuple[Array, DType]:
     wanted = optional_dtype(dtype)
     if is_tensor_like(value):
         if wanted not in (None, value.dtype):
@@ -36,7 +39,7 @@ def constant(
             array = np.broadcast_to(array.reshape(()), sizes).copy()
         else:
             raise TypeError(f"Cannot make a constant of shape {sizes} from {array.size} elements")
-    return current().constant(array, found, name)
+    return array, found
 
 
 def convert_to_tensor(
@@ -83,3 +86,17 @@ def ensure_shape(x: Any, shape: Any, name: Name = None) -> Tensor:
 
 identity_n = one_op("IdentityN", "input", "Tensors with the same values as those in the list.")
 stop_gradient = one_op("StopGradient", "input", "The same value, but gradients do not pass.")
+
+
+def make_tensor_proto(values: Any, dtype: Any = None, shape: Any = None) -> Any:
+    """A TensorProto message that holds the values."""
+    from tensorlet.formats.tensors import encode_tensor
+
+    return encode_tensor(*_filled(values, dtype, shape))
+
+
+def make_ndarray(tensor: Any) -> Array:
+    """The array in a TensorProto message."""
+    from tensorlet.formats.tensors import decode_tensor
+
+    return decode_tensor(tensor).copy()

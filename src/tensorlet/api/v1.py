@@ -6,7 +6,17 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from tensorlet.api import activations, convolution, creation, gathering, image_geometry, losses, norms, reductions, shaping
+from tensorlet.api import (
+    activations,
+    convolution,
+    creation,
+    gathering,
+    image_geometry,
+    losses,
+    norms,
+    reductions,
+    shaping,
+)
 from tensorlet.api.casting import cast
 from tensorlet.api.wrappers import Name, chosen, convert_alike, one_op
 from tensorlet.core import dtypes
@@ -45,7 +55,9 @@ moments = _renaming(norms.moments, keep_dims="keepdims")
 l2_normalize = _renaming(norms.l2_normalize, dim="axis")
 softmax = _renaming(activations.softmax, dim="axis")
 log_softmax = _renaming(activations.log_softmax, dim="axis")
-softmax_cross_entropy_with_logits_v2 = _renaming(losses.softmax_cross_entropy_with_logits, dim="axis")
+softmax_cross_entropy_with_logits_v2 = _renaming(
+    losses.softmax_cross_entropy_with_logits, dim="axis"
+)
 conv1d = _renaming(convolution.conv1d, value="input")
 conv2d = _renaming(convolution.conv2d, filter="filters")
 conv3d = _renaming(convolution.conv3d, filter="filters")
@@ -113,16 +125,27 @@ to_int32, to_int64 = _cast_to(dtypes.int32), _cast_to(dtypes.int64)
 
 
 def dropout(
-    x: Any, keep_prob: Any = None, noise_shape: Any = None, seed: Any = None, name: Name = None, rate: Any = None
+    x: Any,
+    keep_prob: Any = None,
+    noise_shape: Any = None,
+    seed: Any = None,
+    name: Name = None,
+    rate: Any = None,
 ) -> Tensor:
     """Keep each element with probability `keep_prob`, or `1 - rate`."""
     if (keep_prob is None) == (rate is None):
         raise ValueError("Give either `keep_prob` or `rate`")
-    return activations.dropout(x, 1.0 - keep_prob if rate is None else rate, noise_shape, seed, name)
+    return activations.dropout(
+        x, 1.0 - keep_prob if rate is None else rate, noise_shape, seed, name
+    )
 
 
 def softmax_cross_entropy_with_logits(
-    labels: Any = None, logits: Any = None, dim: int = -1, name: Name = None, axis: int | None = None
+    labels: Any = None,
+    logits: Any = None,
+    dim: int = -1,
+    name: Name = None,
+    axis: int | None = None,
 ) -> Tensor:
     """Softmax cross entropy, with no gradient for the labels."""
     along = dim if axis is None else axis

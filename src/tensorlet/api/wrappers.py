@@ -80,7 +80,9 @@ def one_op(op: str, parameters: str, doc: str) -> Callable[..., Any]:
     It is compiled from source, as a dataclass's methods are, so that it has a real signature and
     Python itself binds its arguments.
     """
-    inputs, _, attributes = (re.findall(r"(\w+)(=[^,]+)?", text) for text in parameters.partition(";"))
+    inputs, _, attributes = (
+        re.findall(r"(\w+)(=[^,]+)?", text) for text in parameters.partition(";")
+    )
     header = [name + default for name, default in inputs + attributes]
     passed = [name for name, _ in inputs] + [f"{name}={name}" for name, _ in attributes]
     scope = {"apply": apply, "named": named_outputs, "__name__": __name__, **dtypes.BY_NAME}

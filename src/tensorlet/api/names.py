@@ -1,0 +1,291 @@
+"""The names of the wrappers, in the notation of `tensorlet._names`."""
+
+WRAPPERS: dict[str, dict[str, str]] = {
+    "": {
+        "api.casting": "bitcast cast complex=complex_ saturate_cast",
+        "api.creation": """
+            eye fill linspace meshgrid one_hot ones ones_like range=range_ sequence_mask zeros
+            zeros_like
+        """,
+        "api.debugging": "Assert assert_equal assert_greater assert_less assert_rank",
+        "api.effects": "group no_op print=print_ tuple=tuple_",
+        "api.elementwise": """
+            abs=abs_ acos acosh add add_n asin asinh atan atan2 atanh clip_by_value cos cosh
+            divide=truediv equal exp floor greater greater_equal less less_equal logical_and
+            logical_not logical_or maximum minimum multiply negative not_equal pow=pow_ realdiv
+            round=round_ scalar_mul sigmoid sign sin sinh sqrt square subtract tan tanh truediv
+            truncatediv truncatemod
+        """,
+        "api.environment": "get_logger",
+        "api.gathering": """
+            boolean_mask dynamic_partition dynamic_stitch gather gather_nd scatter_nd
+            tensor_scatter_nd_add tensor_scatter_nd_max tensor_scatter_nd_min tensor_scatter_nd_sub
+            tensor_scatter_nd_update unravel_index where
+        """,
+        "api.initializers": """
+            constant_initializer=Constant ones_initializer=Ones
+            random_normal_initializer=RandomNormal random_uniform_initializer=RandomUniform
+            zeros_initializer=Zeros
+        """,
+        "api.linalg": "eig eigvals matrix_square_root=sqrtm",
+        "api.norms": "clip_by_global_norm clip_by_norm norm",
+        "api.products": "einsum matmul tensordot",
+        "api.reductions": """
+            argmax argmin cumsum reduce_all reduce_any reduce_logsumexp reduce_max reduce_mean
+            reduce_min reduce_prod reduce_sum
+        """,
+        "api.shaping": """
+            batch_to_space broadcast_dynamic_shape broadcast_static_shape broadcast_to concat
+            expand_dims pad rank repeat reshape reverse reverse_sequence roll shape shape_n size
+            slice=slice_ space_to_batch space_to_batch_nd=space_to_batch split squeeze stack
+            strided_slice tile transpose unstack
+        """,
+        "api.sorting": """
+            argsort histogram_fixed_width histogram_fixed_width_bins searchsorted sort unique
+            unique_with_counts
+        """,
+        "api.tensors": """
+            ensure_shape identity identity_n is_symbolic_tensor make_ndarray make_tensor_proto
+            newaxis stop_gradient
+        """,
+    },
+    "audio": {
+        "api.signal": "decode_wav encode_wav",
+    },
+    "bitwise": {
+        "api.elementwise": "bitwise_and bitwise_or bitwise_xor invert left_shift right_shift",
+    },
+    "compat": {
+        "api.environment": "as_bytes as_str=as_text as_str_any as_text",
+    },
+    "compat.v1": {
+        "api.casting": "angle conj imag real",
+        "api.creation": "lin_space=linspace",
+        "api.debugging": """
+            assert_greater_equal assert_less_equal assert_near assert_negative assert_non_negative
+            assert_non_positive assert_none_equal assert_positive check_numerics is_numeric_tensor
+        """,
+        "api.elementwise": """
+            accumulate_n betainc ceil digamma div_no_nan=divide_no_nan erf erfc expm1 floordiv
+            floormod igamma igammac is_finite is_inf is_nan is_non_decreasing is_strictly_increasing
+            lbeta lgamma log log1p log_sigmoid logical_xor mod=floormod polygamma reciprocal rint
+            rsqrt squared_difference zeta
+        """,
+        "api.gathering": """
+            invert_permutation tensor_scatter_add=tensor_scatter_nd_add
+            tensor_scatter_sub=tensor_scatter_nd_sub tensor_scatter_update=tensor_scatter_nd_update
+            where_v2=where
+        """,
+        "api.image_geometry": "random_crop",
+        "api.initializers": """
+            glorot_normal_initializer=glorot_normal glorot_uniform_initializer=glorot_uniform
+            random_normal_initializer=RandomNormalV1 random_uniform_initializer=RandomUniformV1
+            truncated_normal_initializer=TruncatedNormal
+            variance_scaling_initializer=VarianceScaling
+        """,
+        "api.linalg": """
+            cholesky cholesky_solve diag=tensor_diag diag_part=tensor_diag_part
+            matrix_band_part=band_part matrix_determinant=det matrix_diag=diag
+            matrix_diag_part=diag_part matrix_inverse=inv matrix_set_diag=set_diag
+            matrix_solve=solve matrix_solve_ls=lstsq matrix_transpose
+            matrix_triangular_solve=triangular_solve qr self_adjoint_eig=eigh
+            self_adjoint_eigvals=eigvalsh svd trace
+        """,
+        "api.norms": "global_norm",
+        "api.products": "cross",
+        "api.quantization": """
+            fake_quant_with_min_max_args fake_quant_with_min_max_vars
+            fake_quant_with_min_max_vars_per_channel
+        """,
+        "api.reductions": """
+            cumprod segment_max segment_mean segment_min segment_prod segment_sum
+            unsorted_segment_max unsorted_segment_mean unsorted_segment_min unsorted_segment_prod
+            unsorted_segment_sqrt_n unsorted_segment_sum
+        """,
+        "api.shaping": """
+            batch_to_space_nd=batch_to_space depth_to_space reverse_v2=reverse space_to_depth
+        """,
+        "api.signal": "fft fft2d fft3d ifft ifft2d ifft3d",
+        "api.sorting": "bincount confusion_matrix",
+        "api.sparse": """
+            sparse_fill_empty_rows=fill_empty_rows sparse_maximum=maximum sparse_minimum=minimum
+            sparse_reorder=reorder sparse_reshape=reshape sparse_retain=retain sparse_slice=slice_
+            sparse_softmax=softmax sparse_tensor_dense_matmul=sparse_dense_matmul
+            sparse_tensor_to_dense=to_dense sparse_transpose=transpose
+        """,
+        "api.v1": """
+            arg_max=argmax arg_min=argmin argmax argmin assign assign_add assign_sub count_nonzero
+            div expand_dims norm ones_like placeholder_with_default reduce_all reduce_any
+            reduce_logsumexp reduce_max reduce_mean reduce_min reduce_prod reduce_sum squeeze
+            to_double to_float to_int32 to_int64 where zeros_like
+        """,
+    },
+    "compat.v1.image": {
+        "api.image_geometry": "resize_image_with_crop_or_pad=resize_with_crop_or_pad",
+        "api.v1": """
+            ResizeMethod resize resize_area resize_bicubic resize_bilinear resize_images=resize
+            resize_nearest_neighbor
+        """,
+    },
+    "compat.v1.initializers": {
+        "api.initializers": """
+            constant=Constant glorot_normal glorot_uniform he_normal he_uniform ones=Ones
+            random_normal=RandomNormalV1 random_uniform=RandomUniformV1
+            truncated_normal=TruncatedNormal variance_scaling=VarianceScaling zeros=Zeros
+        """,
+    },
+    "compat.v1.math": {
+        "api.v1": """
+            argmax argmin count_nonzero in_top_k log_softmax reduce_all reduce_any reduce_logsumexp
+            reduce_max reduce_mean reduce_min reduce_prod reduce_sum softmax
+        """,
+    },
+    "compat.v1.nn": {
+        "api.v1": """
+            avg_pool conv1d conv2d conv2d_transpose conv3d dropout in_top_k l2_normalize log_softmax
+            max_pool moments softmax softmax_cross_entropy_with_logits
+            softmax_cross_entropy_with_logits_v2 xw_plus_b
+        """,
+    },
+    "config": {
+        "api.environment": """
+            get_visible_devices=list_physical_devices list_logical_devices list_physical_devices
+            set_visible_devices
+        """,
+    },
+    "config.experimental": {
+        "api.environment": "list_logical_devices list_physical_devices set_visible_devices",
+    },
+    "config.threading": {
+        "api.environment": """
+            get_intra_op_parallelism_threads set_inter_op_parallelism_threads
+            set_intra_op_parallelism_threads
+        """,
+    },
+    "debugging": {
+        "api.debugging": """
+            Assert assert_all_finite assert_equal assert_greater assert_greater_equal assert_integer
+            assert_less assert_less_equal assert_near assert_negative assert_non_negative
+            assert_non_positive assert_none_equal assert_positive assert_rank assert_rank_at_least
+            assert_rank_in assert_scalar assert_type check_numerics is_numeric_tensor
+        """,
+    },
+    "dtypes": {
+        "api.casting": "cast complex=complex_ saturate_cast",
+    },
+    "image": {
+        "api.image_colors": """
+            adjust_brightness adjust_contrast adjust_gamma adjust_hue adjust_saturation
+            convert_image_dtype decode_and_crop_jpeg decode_bmp decode_gif decode_image decode_jpeg
+            decode_png encode_jpeg encode_png extract_jpeg_shape grayscale_to_rgb hsv_to_rgb
+            image_gradients is_jpeg per_image_standardization psnr random_brightness random_contrast
+            random_hue random_saturation rgb_to_grayscale rgb_to_hsv rgb_to_yiq rgb_to_yuv
+            sobel_edges ssim total_variation yiq_to_rgb yuv_to_rgb
+        """,
+        "api.image_geometry": """
+            ResizeMethod central_crop combined_non_max_suppression crop_and_resize
+            crop_to_bounding_box draw_bounding_boxes extract_glimpse extract_patches flip_left_right
+            flip_up_down non_max_suppression non_max_suppression_overlaps
+            non_max_suppression_with_scores pad_to_bounding_box random_crop random_flip_left_right
+            random_flip_up_down resize resize_with_crop_or_pad resize_with_pad rot90 transpose
+        """,
+    },
+    "io": {
+        "api.image_colors": """
+            decode_and_crop_jpeg decode_bmp decode_gif decode_image decode_jpeg decode_png
+            encode_jpeg encode_png extract_jpeg_shape is_jpeg
+        """,
+    },
+    "linalg": {
+        "api.creation": "eye",
+        "api.linalg": """
+            adjoint band_part cholesky cholesky_solve det diag diag_part eig eigh eigvals eigvalsh
+            inv logdet logm lstsq lu matrix_rank matrix_transpose pinv qr set_diag slogdet solve
+            sqrtm svd tensor_diag tensor_diag_part trace triangular_solve
+        """,
+        "api.norms": "global_norm l2_normalize norm normalize",
+        "api.products": "cross einsum matmul matvec tensordot",
+    },
+    "math": {
+        "api.activations": "log_softmax softmax softplus softsign",
+        "api.casting": "angle conj imag real",
+        "api.elementwise": """
+            abs=abs_ accumulate_n acos acosh add add_n asin asinh atan atan2 atanh bessel_i0
+            bessel_i0e bessel_i1 bessel_i1e betainc ceil cos cosh digamma divide=truediv
+            divide_no_nan equal erf erfc erfcinv erfinv exp expm1 floor floordiv floormod greater
+            greater_equal igamma igammac is_finite is_inf is_nan is_non_decreasing
+            is_strictly_increasing lbeta less less_equal lgamma log log1p log_sigmoid logical_and
+            logical_not logical_or logical_xor maximum minimum mod=floormod multiply multiply_no_nan
+            ndtri negative nextafter not_equal polygamma polyval pow=pow_ reciprocal
+            reciprocal_no_nan rint round=round_ rsqrt scalar_mul sigmoid sign sin sinh sqrt square
+            squared_difference subtract tan tanh truediv xdivy xlog1py xlogy zero_fraction zeta
+        """,
+        "api.gathering": "invert_permutation",
+        "api.norms": "l2_normalize",
+        "api.reductions": """
+            argmax argmin count_nonzero cumprod cumsum cumulative_logsumexp reduce_all reduce_any
+            reduce_euclidean_norm reduce_logsumexp reduce_max reduce_mean reduce_min reduce_prod
+            reduce_std reduce_sum reduce_variance segment_max segment_mean segment_min segment_prod
+            segment_sum unsorted_segment_max unsorted_segment_mean unsorted_segment_min
+            unsorted_segment_prod unsorted_segment_sqrt_n unsorted_segment_sum
+        """,
+        "api.sorting": "bincount confusion_matrix in_top_k top_k",
+    },
+    "nn": {
+        "api.activations": """
+            bias_add crelu dropout elu gelu leaky_relu log_softmax relu relu6 selu silu softmax
+            softplus softsign swish=silu
+        """,
+        "api.convolution": """
+            atrous_conv2d avg_pool avg_pool1d avg_pool2d avg_pool3d conv1d conv1d_transpose conv2d
+            conv2d_transpose conv3d conv3d_transpose conv_transpose convolution depthwise_conv2d
+            dilation2d erosion2d max_pool max_pool1d max_pool2d max_pool3d max_pool_with_argmax pool
+            separable_conv2d
+        """,
+        "api.elementwise": "sigmoid tanh zero_fraction",
+        "api.gathering": "embedding_lookup",
+        "api.losses": """
+            compute_average_loss ctc_beam_search_decoder ctc_greedy_decoder log_poisson_loss
+            sigmoid_cross_entropy_with_logits softmax_cross_entropy_with_logits
+            sparse_softmax_cross_entropy_with_logits weighted_cross_entropy_with_logits
+        """,
+        "api.norms": """
+            batch_normalization l2_loss l2_normalize local_response_normalization
+            lrn=local_response_normalization moments weighted_moments
+        """,
+        "api.shaping": "depth_to_space space_to_batch space_to_depth",
+        "api.sorting": "in_top_k top_k",
+        "api.sparse": "embedding_lookup_sparse",
+    },
+    "quantization": {
+        "api.quantization": """
+            fake_quant_with_min_max_args fake_quant_with_min_max_vars
+            fake_quant_with_min_max_vars_per_channel
+        """,
+    },
+    "ragged": {
+        "api.ragged": """
+            boolean_mask map_flat_values range=range_ row_splits_to_segment_ids
+            segment_ids_to_row_splits stack
+        """,
+    },
+    "signal": {
+        "api.signal": """
+            dct fft fft2d fft3d fftshift frame hamming_window hann_window idct ifft ifft2d ifft3d
+            ifftshift inverse_stft inverse_stft_window_fn irfft irfft2d irfft3d
+            linear_to_mel_weight_matrix mfccs_from_log_mel_spectrograms overlap_and_add rfft rfft2d
+            rfft3d stft
+        """,
+    },
+    "sparse": {
+        "api.sparse": """
+            add concat cross cross_hashed expand_dims eye fill_empty_rows from_dense map_values
+            maximum minimum reduce_max reduce_sum reorder reshape retain segment_mean segment_sqrt_n
+            segment_sum slice=slice_ softmax sparse_dense_matmul split to_dense transpose
+        """,
+        "graph.composite": "SparseTensor",
+    },
+    "version": {
+        "core.version": "VERSION=__version__",
+    },
+}
