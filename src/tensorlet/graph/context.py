@@ -25,6 +25,8 @@ class Context(ABC):
     """Where ops go: executed at once, or added to a graph."""
 
     executes_eagerly = False
+    outer: Context | None = None  # where a function's graph is being traced
+    last_node: Any = None  # the node that the latest op became, in a graph
 
     @abstractmethod
     def constant(self, value: Array, dtype: DType, name: str | None = None) -> Tensor:
@@ -34,6 +36,27 @@ class Context(ABC):
     def run(self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None) -> list[Tensor]:
         """Apply an op to flat inputs whose dtypes agree with its complete attributes."""
 
+    def apply(self, op_name: str, inputs: Sequence[Any], attrs: Attrs, name: str | None) -> Any:
+        """The module's `apply()`, for the context that is current."""
+        op = lookup(op_name)
+        flat, complete = self.resolve(op, inputs, attrs, name)
+        return self.structured(op, apply_flat(op, flat, complete, name), complete)
+
+    def resolve(
+        self, op: Op, inputs: Sequence[Any], attrs: Attrs, name: str | None
+    ) -> tuple[list[Tensor], Attrs]:
+        """Flat tensors and complete attributes, from what a caller gave."""
+        try:
+            return _resolve(op, inputs, attrs)
+        except InvalidArgumentError as error:
+            located = at_node(error, name or op.name, op.name)
+            raise located if self.executes_eagerly else TypeError(located.message) from None
+
+    def structured(self, op: Op, outputs: list[Tensor], attrs: Attrs) -> Any:
+        if op.has_one_output:
+            return outputs[0]
+        return op.group_outputs(outputs, attrs) if op.outputs else self.last_node
+
 
 class Observer(Protocol):
     """Sees every application while it is in OBSERVERS, as a gradient tape must."""
@@ -42,19 +65,34 @@ class Observer(Protocol):
         self, op: Op, inputs: Sequence[Tensor], attrs: Attrs, outputs: Sequence[Tensor]
     ) -> None: ...
 
+    def intercept(
+        self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None
+    ) -> list[Tensor]:
+        """Apply and record an op that runs functions. Only the outer observers are in force."""
+
 
 _CURRENT: ContextVar[Context | None] = ContextVar("context", default=None)
 OBSERVERS: ContextVar[tuple[Observer, ...]] = ContextVar("observers", default=())
 
 
+_default: Context | None = None
+
+
 @cache
-def eager_context() -> Context:
+def eager_context() -> Any:
     # The runtime lies above this package, so it is reached by name.
     return importlib.import_module("tensorlet.runtime.eager").EagerContext()
 
 
+def set_default(context: Context | None) -> Context:
+    """Choose where all threads send ops unless told otherwise. None means executing them."""
+    global _default
+    _default = context or eager_context()
+    return _default
+
+
 def current() -> Context:
-    return _CURRENT.get() or eager_context()
+    return _CURRENT.get() or _default or set_default(None)
 
 
 @contextmanager
@@ -100,22 +138,20 @@ def apply(op_name: str, /, *inputs: Any, name: str | None = None, **attrs: Any) 
     """Apply an op in the current context, and return its outputs in the op's own structure.
 
     Inputs may be anything that converts to a tensor. Type and length attributes are inferred
-    from them, and an attribute given as None takes its default.
+    from them, and an attribute given as None takes its default. An op without outputs gives its
+    node in a graph, and None eagerly.
     """
-    op = lookup(op_name)
-    try:
-        flat, complete = _resolve(op, inputs, attrs)
-    except InvalidArgumentError as error:
-        located = at_node(error, name or op.name, op.name)
-        raise located if current().executes_eagerly else TypeError(located.message) from None
-    outputs = apply_flat(op, flat, complete, name)
-    return outputs[0] if op.has_one_output else op.group_outputs(outputs, complete)
+    return (_CURRENT.get() or _default or set_default(None)).apply(op_name, inputs, attrs, name)
 
 
 def apply_flat(op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None = None) -> list[Tensor]:
     """`apply()` for flat tensors and complete attributes, such as those of an existing node."""
+    observers = OBSERVERS.get()
+    if observers and op.runs_functions:
+        with entered(current(), observers[:-1]):
+            return observers[-1].intercept(op, inputs, attrs, name)
     outputs = current().run(op, inputs, attrs, name)
-    for observer in OBSERVERS.get():
+    for observer in observers:
         observer.record(op, inputs, attrs, outputs)
     return outputs
 

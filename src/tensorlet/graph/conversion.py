@@ -11,12 +11,22 @@ from tensorlet.core.dtypes import Array, DType
 
 # The kinds of dtype that Python values of each NumPy kind may become.
 _WIDENS_TO = {"b": "biufcV", "i": "iufcV", "u": "iufcV", "f": "fcV", "c": "c"}
+_LARGEST_FLOAT32 = 3.4e38
 
 
 def to_array(
     value: Any, dtype: DType | None = None, hint: DType | None = None, *, copy: bool = True
 ) -> tuple[Array, DType]:
     """An array and its dtype. `dtype` is required of the value; `hint` is used if it fits."""
+    if type(value) is float and (dtype or hint or dtypes.float32) is dtypes.float32:
+        if abs(value) < _LARGEST_FLOAT32:  # so that NumPy has no overflow to warn of
+            return np.array(value, np.float32), dtypes.float32
+    elif (
+        type(value) is int
+        and (dtype or hint or dtypes.int32) is dtypes.int32
+        and abs(value) < 2**31
+    ):
+        return np.array(value, np.int32), dtypes.int32
     array = np.asarray(value)
     if array.dtype.kind in "OSUT":
         if dtype not in (None, dtypes.string):

@@ -2,20 +2,36 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from tensorlet.core import dtypes, shapes
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import InvalidArgumentError
 from tensorlet.core.shapes import Dims
 from tensorlet.graph import registry
-from tensorlet.graph.context import Context, entered
-from tensorlet.graph.registry import Op
+from tensorlet.graph.context import Context, current, entered
+from tensorlet.graph.registry import Effect, Op, Rule
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.tensor import EagerTensor, Tensor
+
+# The session that `Tensor.eval` and `Operation.run` use when given none.
+DEFAULT_SESSION: ContextVar[Any] = ContextVar("session", default=None)
+
+
+def run_in_session(fetch: Any, feed_dict: Any, session: Any) -> Any:
+    session = session or DEFAULT_SESSION.get()
+    if session is None:
+        raise ValueError("No default session is registered: use `with session:` or pass one.")
+    return session.run(fetch, feed_dict)
+
+
+class OperatorNotAllowedInGraphError(TypeError):
+    """Python asked for the value of a symbolic tensor."""
 
 
 class SymbolicTensor(Tensor):
@@ -46,11 +62,39 @@ class SymbolicTensor(Tensor):
         super().set_shape(shape)
         self.node.output_dims()[self.index] = shapes.merge(self.dims, shapes.as_dims(shape))
 
-    def __bool__(self) -> bool:
-        raise TypeError(
-            f"The symbolic tensor '{self.name}' has no value yet, so Python's `if` and `while` "
-            "cannot test it. Use tf.cond or tf.while_loop."
+    @property
+    def value_index(self) -> int:
+        return self.index
+
+    @property
+    def device(self) -> str:
+        return self.node.device
+
+    def consumers(self) -> list[Node]:
+        nodes = self.graph.nodes.values()
+        return [node for node in nodes if any(source is self for source in node.inputs)]
+
+    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+        """The value, computed by the given session or else the default one."""
+        return run_in_session(self, feed_dict, session)
+
+    def _refuse(self, use: str) -> NoReturn:
+        raise OperatorNotAllowedInGraphError(
+            f"The symbolic tensor '{self.name}' has no value yet, so Python cannot {use}. "
+            "tensorlet has no AutoGraph: use tf.cond for `if`, and tf.while_loop or tf.map_fn "
+            "for `while` and `for`."
         )
+
+    def __bool__(self) -> bool:
+        self._refuse("test it")
+
+    def __index__(self) -> int:
+        self._refuse("use it as an integer")
+
+    def __iter__(self) -> Iterator[Tensor]:
+        if not self.dims or self.dims[0] is None:
+            self._refuse("iterate over it")
+        return super().__iter__()
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
         raise NotImplementedError(f"The symbolic tensor '{self.name}' has no NumPy value.")
@@ -60,13 +104,17 @@ class SymbolicTensor(Tensor):
 
 
 class Node:
-    """An op applied to flat inputs. `definition` is None if tensorlet lacks the op."""
+    """An op applied to flat inputs. `definition` is None if tensorlet lacks the op.
+
+    `gradient`, if set, is a custom rule that takes the place of the op's own.
+    """
 
     __slots__ = (
         "attrs",
         "control_inputs",
         "definition",
         "device",
+        "gradient",
         "graph",
         "inferred",
         "inputs",
@@ -79,6 +127,7 @@ class Node:
         self.graph, self.name, self.type, self.attrs = graph, name, type, attrs
         self.definition = registry.find(type)
         self.device = ""
+        self.gradient: Rule | None = None
         self.inputs: list[SymbolicTensor] = []
         self.control_inputs: list[Node] = []
         self.inferred: list[Dims] | None = None
@@ -106,7 +155,16 @@ class Node:
         return [tensor.node for tensor in self.inputs] + self.control_inputs
 
     def get_attr(self, name: str) -> Any:
+        if name not in self.attrs:
+            raise ValueError(f"Operation '{self.name}' has no attr named '{name}'.")
         return self.attrs[name]
+
+    def values(self) -> tuple[SymbolicTensor, ...]:
+        return tuple(self.outputs)
+
+    def run(self, feed_dict: Any = None, session: Any = None) -> None:
+        """Run this node in the given session or else the default one."""
+        run_in_session(self, feed_dict, session)
 
     def __repr__(self) -> str:
         return f"<tf.Operation '{self.name}' type={self.type}>"
@@ -120,14 +178,68 @@ class Graph(Context):
 
     def __init__(self) -> None:
         self.nodes: dict[str, Node] = {}
+        self.handle_data: dict[Tensor, Any] = {}  # of resource placeholders; see `inference`
+        self.seed: int | None = None
         self._name_counts: dict[str, int] = {}
+        self._collections: dict[Any, list[Any]] = {}
+        self._scope = ""
+        self._scopes_used: set[str] = set()
+        self._control_inputs: tuple[Node, ...] = ()
 
     def unique_name(self, name: str) -> str:
         candidate = name
-        while candidate in self.nodes:
+        while candidate in self.nodes or candidate in self._scopes_used:
             count = self._name_counts[name] = self._name_counts.get(name, 0) + 1
             candidate = f"{name}_{count}"
         return candidate
+
+    def scoped(self, name: str) -> str:
+        """A node's name inside the present name scope. A trailing slash marks a whole name."""
+        if name.endswith("/"):
+            self._scopes_used.discard(name[:-1])
+            return name[:-1]
+        return f"{self._scope}/{name}" if self._scope else name
+
+    def get_name_scope(self) -> str:
+        return self._scope
+
+    @contextmanager
+    def name_scope(self, name: str | None) -> Iterator[str]:
+        """Prefix the names of new nodes. A name that ends in a slash is a whole prefix."""
+        outer = self._scope
+        if name and not name.endswith("/"):
+            self._scope = self.unique_name(self.scoped(name))
+            self._scopes_used.add(self._scope)
+        else:
+            self._scope = (name or "")[:-1]
+        try:
+            yield self._scope and f"{self._scope}/"
+        finally:
+            self._scope = outer
+
+    @contextmanager
+    def control_dependencies(self, control_inputs: Iterable[Any] | None) -> Iterator[None]:
+        """Make new nodes wait for the given nodes or tensors. None clears the enclosing lists."""
+        outer = self._control_inputs
+        nodes = [self._node_to_wait_for(each) for each in control_inputs or ()]
+        self._control_inputs = () if control_inputs is None else (*outer, *filter(None, nodes))
+        try:
+            yield
+        finally:
+            self._control_inputs = outer
+
+    def _node_to_wait_for(self, value: Any) -> Node | None:
+        value = getattr(value, "values", None) if hasattr(value, "_components") else value
+        node = value if isinstance(value, Node) else getattr(value, "op", None)
+        if node is None or node.graph is self:
+            return node
+        if self.outer is None:
+            raise ValueError(f"{node!r} belongs to another graph")
+        return None
+
+    @property
+    def has_control_inputs(self) -> bool:
+        return bool(self._control_inputs)
 
     def add_node(
         self,
@@ -147,7 +259,8 @@ class Graph(Context):
         return self.add_node("Placeholder", [], {"dtype": dtype, "shape": dims}, name).outputs[0]
 
     def constant(self, value: Array, dtype: DType, name: str | None = None) -> SymbolicTensor:
-        return self.add_node("Const", [], {"value": value, "dtype": dtype}, name).outputs[0]
+        attrs = {"value": value, "dtype": dtype}
+        return self.add_node("Const", [], attrs, self.scoped(name or "Const")).outputs[0]
 
     def capture(self, tensor: Tensor) -> SymbolicTensor:
         """The edge of this graph that stands for `tensor`."""
@@ -160,18 +273,46 @@ class Graph(Context):
     def run(self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None) -> list[Tensor]:
         from tensorlet.graph.inference import infer
 
-        node = self.add_node(op.name, [self.capture(tensor) for tensor in inputs], attrs, name)
+        edges = [self.capture(tensor) for tensor in inputs]
+        name = self.scoped(name or op.name)
+        node = self.add_node(op.name, edges, attrs, name, self._control_inputs)
         try:
             node.inferred = infer(node)
         except InvalidArgumentError as error:
             del self.nodes[node.name]
             raise ValueError(error.message) from None
+        self.last_node = node
         return list(node.outputs)
 
     @contextmanager
     def as_default(self) -> Iterator[Graph]:
-        with entered(self):
+        # A tape that is recording elsewhere has no business with this graph's nodes.
+        with entered(self, None if current() is self else ()):
             yield self
+
+    def as_graph_def(self, from_version: Any = None, add_shapes: bool = False) -> Any:
+        from tensorlet.graph.exporter import export_graph
+
+        return export_graph(self)
+
+    def add_to_collection(self, name: Any, value: Any) -> None:
+        self.get_collection_ref(name).append(value)
+
+    def get_collection_ref(self, name: Any) -> list[Any]:
+        return self._collections.setdefault(name, [])
+
+    def get_collection(self, name: Any, scope: str | None = None) -> list[Any]:
+        """A copy of a collection, or of the items whose names begin with the pattern `scope`."""
+        items = self._collections.get(name, [])
+        if scope is None:
+            return list(items)
+        return [item for item in items if hasattr(item, "name") and re.match(scope, item.name)]
+
+    def get_all_collection_keys(self) -> list[str]:
+        return [key for key in self._collections if isinstance(key, str)]
+
+    def clear_collection(self, name: Any) -> None:
+        self._collections.pop(name, None)
 
     def get_operations(self) -> list[Node]:
         return list(self.nodes.values())
@@ -215,8 +356,38 @@ class Function:
     def body(self) -> Body:
         return self._body if isinstance(self._body, Body) else self._body()
 
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """The nodes that a call runs, each after its predecessors."""
+        body, fed = self.body, set(self.body.inputs)
+        roots = [tensor.node for tensor in body.outputs if tensor not in fed] + list(body.targets)
+        return ancestors(
+            roots, lambda node: [t.node for t in node.inputs if t not in fed] + node.control_inputs
+        )
+
+    @cached_property
+    def effects(self) -> Effect:
+        """All that a call may do besides computing its outputs."""
+        self.effects = ~Effect.NONE  # what a function that calls itself will find
+        found = Effect.NONE
+        for node in self.nodes:
+            found |= effects_of(node.definition, node.attrs)
+        return found
+
     def __repr__(self) -> str:
         return f"<Function {self.name}>"
+
+
+def effects_of(op: Op | None, attrs: Attrs) -> Effect:
+    """An op's effects, which for a call, conditional or loop are those of its functions."""
+    if op is None or not op.runs_functions:
+        return op.effects if op else ~Effect.NONE
+    found = Effect.NONE
+    for attr in op.attrs.values():
+        if attr.kind == "func":
+            for function in attrs[attr.name] if attr.is_list else [attrs[attr.name]]:
+                found |= function.effects
+    return found
 
 
 def ancestors(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def infer(node: Node) -> list[Dims]:
         if op and op.expand:
             trial = Graph()
             with entered(trial, observers=()):
-                stand_ins = [_stand_in(trial, tensor) for tensor in node.inputs]
+                stand_ins = [stand_in(trial, tensor) for tensor in node.inputs]
                 return [tensor.dims for tensor in op.run_rule(op.expand, stand_ins, node.attrs)]
     except KERNEL_FAULTS as fault:
         message = getattr(fault, "message", str(fault))
@@ -44,11 +44,19 @@ def _plain(size: Any) -> int | None:
     return None if size is None else int(size)
 
 
-def _stand_in(graph: Graph, tensor: Tensor) -> Tensor:
+def stand_in(graph: Graph, tensor: Tensor) -> Tensor:
+    """A source in `graph` of which as much is known as of `tensor`."""
     value = static_value(tensor)
     if value is None:
-        return graph.placeholder(tensor.dtype, tensor.dims)
+        return placeholder_like(graph, tensor)
     return graph.constant(value, tensor.dtype)
+
+
+def placeholder_like(graph: Graph, tensor: Tensor, name: str | None = None) -> SymbolicTensor:
+    placeholder = graph.placeholder(tensor.dtype, tensor.dims, name)
+    if tensor.dtype is dtypes.resource and (held := handle_data(tensor)):
+        graph.handle_data[placeholder] = held
+    return placeholder
 
 
 def infer_with_ancestors(node: Node) -> list[Dims]:
@@ -137,8 +145,32 @@ def _evaluate(tensor: SymbolicTensor, steps: int) -> Array | None:
 
 def _is_foldable(node: Node) -> bool:
     assert node.definition
-    calls = any(attr.kind == "func" for attr in node.definition.attrs.values())
-    return not calls and node.type not in ("PlaceholderWithDefault", "Switch", "Merge", "Enter")
+    unknowable = ("PlaceholderWithDefault", "Switch", "Merge", "Enter")
+    return not node.definition.runs_functions and node.type not in unknowable
+
+
+class HandleData(NamedTuple):
+    """What a variable holds."""
+
+    dtype: DType
+    dims: Dims
+
+
+def handle_data(handle: Tensor) -> HandleData | None:
+    """The dtype and shape of the variable behind a resource tensor, if they are known."""
+    while isinstance(handle, SymbolicTensor) and handle.node.type != "Const":
+        node = handle.node
+        if node.type == "VarHandleOp":
+            return HandleData(node.attrs["dtype"], node.attrs["shape"])
+        if node.type in ("Identity", "Enter", "Switch"):
+            handle = node.inputs[0]
+        elif node.type in ("While", "StatelessWhile", "IdentityN"):
+            handle = node.inputs[handle.index]
+        else:
+            return node.graph.handle_data.get(handle)
+    value = static_value(handle) if handle.dtype is dtypes.resource else None
+    held = value.item() if value is not None and value.size == 1 else None
+    return HandleData(held.dtype, held.dims) if hasattr(held, "assign") else None  # type: ignore[union-attr]
 
 
 def shape_of(x: Tensor, dtype: DType = dtypes.int32) -> Any:

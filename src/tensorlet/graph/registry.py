@@ -98,6 +98,10 @@ class Op:
     def has_one_output(self) -> bool:
         return len(self.outputs) == 1 and not self.outputs[0].is_list
 
+    @cached_property
+    def runs_functions(self) -> bool:
+        return any(attr.kind == "func" for attr in self.attrs.values())
+
     def complete(self, given: Attrs) -> dict[str, Any]:
         """Check attributes and fill in defaults. Names with a leading underscore pass through."""
         attrs = {name: value for name, value in given.items() if name.startswith("_")}

@@ -13,13 +13,15 @@ from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.shapes import Dims, TensorShape
 from tensorlet.graph.context import apply, convert
 
+CPU_NAME = "/job:localhost/replica:0/task:0/device:CPU:0"
+
 
 def _unary(op: str, logical: str | None = None) -> Callable[[Any], Tensor]:
     return lambda x: apply(logical if logical and x.dtype.is_bool else op, x)
 
 
-def _binary(op: str, logical: str | None = None) -> Callable[[Any, Any], Tensor]:
-    return lambda x, y: apply(logical if logical and x.dtype.is_bool else op, x, y)
+def _binary(op: str, logical: str | None = None, name: str | None = None) -> Callable[..., Tensor]:
+    return lambda x, y: apply(logical if logical and x.dtype.is_bool else op, x, y, name=name)
 
 
 def _reflected(method: Callable[[Any, Any], Tensor]) -> Callable[[Any, Any], Tensor]:
@@ -27,19 +29,19 @@ def _reflected(method: Callable[[Any, Any], Tensor]) -> Callable[[Any, Any], Ten
 
 
 def _add(x: Any, y: Any) -> Tensor:
-    return apply("Add" if x.dtype is dtypes.string else "AddV2", x, y)
+    return apply("Add" if x.dtype is dtypes.string else "AddV2", x, y, name="add")
 
 
 def _true_divide(x: Any, y: Any) -> Tensor:
     if x.dtype.is_integer:
         wide = dtypes.float32 if x.dtype.size <= 2 else dtypes.float64
         x, y = (apply("Cast", convert(each, x.dtype), DstT=wide) for each in (x, y))
-    return apply("RealDiv", x, y)
+    return apply("RealDiv", x, y, name="truediv")
 
 
 def _matmul(x: Any, y: Any) -> Tensor:
     y = convert(y, hint=x.dtype)
-    return apply("MatMul" if x.ndim == y.ndim == 2 else "BatchMatMulV2", x, y)
+    return apply("MatMul" if x.ndim == y.ndim == 2 else "BatchMatMulV2", x, y, name="matmul")
 
 
 def _absolute(x: Any) -> Tensor:
@@ -55,6 +57,22 @@ def _equality(op: str) -> Callable[[Any, Any], Any]:
     return compare
 
 
+class Reference:
+    """What `tensor.ref()` gives, to use in sets and as a key."""
+
+    def __init__(self, wrapped: Any) -> None:
+        self._wrapped = wrapped
+
+    def deref(self) -> Any:
+        return self._wrapped
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reference) and self._wrapped is other._wrapped
+
+    def __hash__(self) -> int:
+        return id(self._wrapped)
+
+
 class Operand:
     """TensorFlow's operators, for anything that has a dtype and dims and can give a tensor."""
 
@@ -62,6 +80,7 @@ class Operand:
     __array_priority__ = 100  # so that `array + tensor` comes here
 
     dtype: DType
+    _is_eager = False  # whether `_as_tensor()` is sure to give a value when executing eagerly
 
     @property
     def dims(self) -> Dims:
@@ -83,9 +102,9 @@ class Operand:
         return None if dims is None else len(dims)
 
     __neg__, __abs__, __invert__ = _unary("Neg"), _absolute, _unary("Invert", "LogicalNot")
-    __add__, __sub__, __mul__ = _add, _binary("Sub"), _binary("Mul")
+    __add__, __sub__, __mul__ = _add, _binary("Sub", name="sub"), _binary("Mul", name="mul")
     __truediv__, __floordiv__, __mod__ = _true_divide, _binary("FloorDiv"), _binary("FloorMod")
-    __pow__, __matmul__ = _binary("Pow"), _matmul
+    __pow__, __matmul__ = _binary("Pow", name="pow"), _matmul
     __and__, __or__ = _binary("BitwiseAnd", "LogicalAnd"), _binary("BitwiseOr", "LogicalOr")
     __xor__ = _binary("BitwiseXor", "NotEqual")
     __radd__, __rsub__, __rmul__ = _reflected(__add__), _reflected(__sub__), _reflected(__mul__)
@@ -99,6 +118,10 @@ class Operand:
 
     # By identity, so that tensors can key a feed_dict. `==` is an op: in lists, search with `is`.
     __hash__ = object.__hash__
+
+    def ref(self) -> Reference:
+        """A wrapper that compares by identity."""
+        return Reference(self)
 
     def __getitem__(self, key: Any) -> Tensor:
         from tensorlet.graph.indexing import index
@@ -117,7 +140,7 @@ class Operand:
 class Tensor(Operand):
     """An immutable array of one dtype: a value, or an edge of a graph that will carry one."""
 
-    __slots__ = ("__weakref__", "dtype")
+    __slots__ = ("__weakref__", "assign", "dtype")  # only a slice of a variable has `assign`
 
     def _as_tensor(self) -> Tensor:
         return self
@@ -130,6 +153,7 @@ class EagerTensor(Tensor):
     """A tensor with a value. `buffer` is an array, or another device's object with `__array__`."""
 
     __slots__ = ("buffer",)
+    _is_eager = True
 
     def __init__(self, buffer: Any, dtype: DType) -> None:
         self.buffer = buffer
@@ -138,6 +162,10 @@ class EagerTensor(Tensor):
     @property
     def dims(self) -> tuple[int, ...]:
         return self.buffer.shape
+
+    @property
+    def device(self) -> str:
+        return getattr(self.buffer, "device_name", CPU_NAME)
 
     @property
     def array(self) -> Array:

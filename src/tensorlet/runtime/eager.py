@@ -1,17 +1,40 @@
-"""The default context, which executes each op at once."""
+"""The default context, which executes each op at once.
+
+Checking attributes and binding a kernel cost far more than a small op does, so both are cached:
+by the op's name, the kinds of its inputs and the attributes as the caller gave them.
+"""
 
 from __future__ import annotations
 
+import contextvars
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
 import numpy as np
 
+from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import KERNEL_FAULTS, at_node
-from tensorlet.graph.context import Context, entered
+from tensorlet.graph.context import OBSERVERS, Context, apply_flat, entered
 from tensorlet.graph.graph import Function
-from tensorlet.graph.registry import BoundKernel, Op
+from tensorlet.graph.registry import BoundKernel, Op, lookup
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.site import Resources, Site
-from tensorlet.graph.tensor import EagerTensor, Tensor
+from tensorlet.graph.tensor import EagerTensor, Operand, Tensor
+
+_MOST_CACHED = 8192
+_INT32_LIMIT, _FLOAT16_LIMIT = 2**31, 65504
+
+
+class _Dispatch(NamedTuple):
+    """How to run an op on inputs of certain kinds."""
+
+    op: Op
+    attrs: Attrs
+    input_dtypes: list[DType]
+    kernel: BoundKernel
+    output_dtypes: list[DType]
 
 
 class EagerContext(Context):
@@ -20,30 +43,171 @@ class EagerContext(Context):
     def __init__(self) -> None:
         # Eager ops are the user's own code, so they may touch any file.
         self.resources = Resources(readable=None, writable=None)
+        self._dispatches: dict[Hashable, _Dispatch] = {}
+        self._kernels: dict[Hashable, BoundKernel] = {}
+        # NumPy keeps its error state in a context variable, and running in a copy of a context
+        # that has it set costs a tenth of entering `np.errstate`.
+        self._quiet = contextvars.Context().run(self._quiet_context)
+
+    def _quiet_context(self) -> contextvars.Context:
+        with entered(self), np.errstate(all="ignore"):
+            return contextvars.copy_context()
+
+    def forget_kernels(self) -> None:
+        """Drop the cached kernels, so that seeded random ops start their sequences again."""
+        self._dispatches.clear()
+        self._kernels.clear()
 
     def constant(self, value: Array, dtype: DType, name: str | None = None) -> Tensor:
         return EagerTensor(value, dtype)
 
-    def run(self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None) -> list[Tensor]:
-        arrays = [_array_of(tensor) for tensor in inputs]
+    def apply(self, op_name: str, inputs: Sequence[Any], attrs: Attrs, name: str | None) -> Any:
+        key: list[Any] = [op_name]
+        plain = True
+        for value in inputs:
+            if type(value) is EagerTensor:
+                key.append(value.dtype)
+            else:
+                plain = False
+                key.append(_kind(value))
+        if attrs:
+            key += _frozen(attrs)
         try:
-            if op.kernel is None and op.expand:
-                with entered(self, observers=()):
-                    return op.run_rule(op.expand, inputs, attrs)
-            kernel = op.bind(attrs, Site(name or op.name, self.resources, self._prepare))
-            with np.errstate(all="ignore"):
-                results = kernel(*arrays)
+            dispatch = self._dispatches[tuple(key)]
+        except (KeyError, TypeError):
+            return self._apply_and_remember(tuple(key), inputs, attrs, name)
+        op, attrs, input_dtypes, kernel, output_dtypes = dispatch
+        if not plain:
+            if op.has_list_input:
+                inputs = [
+                    x for arg, v in zip(op.inputs, inputs) for x in (v if arg.is_list else [v])
+                ]
+            inputs = list(map(_as_tensor, inputs, input_dtypes))
+        try:
+            results = self._quiet.copy().run(kernel, *[tensor.buffer for tensor in inputs])
+        except KERNEL_FAULTS as fault:
+            raise at_node(fault, op_name, op_name) from None
+        outputs: list[Tensor] = list(map(EagerTensor, results, output_dtypes))
+        for observer in OBSERVERS.get():
+            observer.record(op, inputs, attrs, outputs)
+        return outputs[0] if op.has_one_output else self.structured(op, outputs, attrs)
+
+    def _apply_and_remember(
+        self, key: tuple[Any, ...], inputs: Sequence[Any], given: Attrs, name: str | None
+    ) -> Any:
+        op = lookup(key[0])
+        flat, attrs = self.resolve(op, inputs, given, None)
+        outputs = apply_flat(op, flat, attrs, name)
+        kinds = key[1 : 1 + len(inputs)]
+        if _is_reusable(op) and all(map(_is_known_kind, kinds, op.inputs)):
+            found, made = op.input_dtypes(attrs), op.output_dtypes(attrs)
+            dispatch = _Dispatch(op, attrs, found, self._kernel(op, attrs, name), made)
+            _remember(self._dispatches, key, dispatch)
+        return self.structured(op, outputs, attrs)
+
+    def run(self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None) -> list[Tensor]:
+        arrays = [array_of(tensor) for tensor in inputs]
+        try:
+            results = self._quiet.copy().run(self._kernel(op, attrs, name), *arrays)
         except KERNEL_FAULTS as fault:
             raise at_node(fault, name or op.name, op.name) from None
         return list(map(EagerTensor, results, op.output_dtypes(attrs)))
 
-    def _prepare(self, function: Function) -> BoundKernel:
-        from tensorlet.runtime.program import Program
+    def _kernel(self, op: Op, attrs: Attrs, name: str | None) -> BoundKernel:
+        if not _is_reusable(op):
+            return self.bind(op, attrs, name)
+        key = (op, *attrs.items())
+        try:
+            return self._kernels[key]
+        except (KeyError, TypeError):
+            return _remember(self._kernels, key, self.bind(op, attrs, name))
 
-        return Program(function, self.resources)
+    def bind(self, op: Op, attrs: Attrs, name: str | None) -> BoundKernel:
+        """The one place where an eager op gets its kernel."""
+        if op.kernel is None and op.expand:
+            return _expanding(op, op.expand, attrs)
+        return op.bind(attrs, Site(name or op.name, self.resources, self.prepare))
+
+    def prepare(self, function: Function) -> BoundKernel:
+        """A function made ready to run, once for as long as it lives."""
+        from tensorlet.runtime.devices import CPU
+
+        # Kept on the function, since a program refers to it and would keep a weak key alive.
+        programs = vars(function).setdefault("_eager_programs", {})
+        if self not in programs:
+            programs[self] = CPU.prepare(function, self.resources)
+        return programs[self]
 
 
-def _array_of(tensor: Tensor) -> Array:
+def _expanding(op: Op, expand: Callable[..., Any], attrs: Attrs) -> BoundKernel:
+    input_dtypes = op.input_dtypes(attrs)
+
+    def kernel(*arrays: Array) -> list[Array]:
+        inputs = list(map(EagerTensor, arrays, input_dtypes))
+        return [tensor.array for tensor in op.run_rule(expand, inputs, attrs)]
+
+    return kernel
+
+
+def _is_reusable(op: Op) -> bool:
+    """Not ops that make a resource, named by their node, nor those that would keep a model alive."""
+    makes_resource = not op.inputs and any(arg.dtype is dtypes.resource for arg in op.outputs)
+    return not (makes_resource or op.runs_functions or any(arg.is_ref for arg in op.outputs))
+
+
+def _remember(cache: dict[Hashable, Any], key: Any, value: Any) -> Any:
+    if len(cache) >= _MOST_CACHED:
+        cache.clear()
+    with suppress(TypeError):  # an attribute is an array
+        cache[key] = value
+    return value
+
+
+def _frozen(attrs: Attrs) -> list[Any]:
+    return [(name, tuple(v)) if type(v) is list else (name, v) for name, v in attrs.items()]
+
+
+def _kind(value: Any) -> Hashable:
+    """All of an input that decides the op's dtypes, or None if only converting it can tell."""
+    kind = type(value)
+    if kind is float:
+        return float if abs(value) < _FLOAT16_LIMIT else None
+    if kind is int:
+        return int if -_INT32_LIMIT <= value < _INT32_LIMIT else None
+    if kind is list or kind is tuple:
+        kinds = tuple(map(_kind, value))
+        return kinds
+    if isinstance(value, Operand):
+        return value.dtype if value._is_eager else None
+    if kind is np.ndarray or isinstance(value, np.number):
+        return value.dtype.str if value.dtype.kind in "biuf" else None
+    return bool if kind is bool else None
+
+
+def _is_known_kind(kind: Any, arg: Any) -> bool:
+    """Whether `_as_tensor` can convert all inputs of this kind, which for a nested list it cannot."""
+    if arg.is_list:
+        return type(kind) is tuple and all(map(_is_one_tensor, kind))
+    return _is_one_tensor(kind)
+
+
+def _is_one_tensor(kind: Any) -> bool:
+    return all(each is int for each in kind) if type(kind) is tuple else kind is not None
+
+
+def _as_tensor(value: Any, dtype: DType) -> Tensor:
+    if isinstance(value, Operand):
+        return value._as_tensor()
+    try:
+        return EagerTensor(np.array(value, dtype.numpy), dtype)
+    except OverflowError:  # an int wraps round, as it does when converted the long way
+        return EagerTensor(np.array(value).astype(dtype.numpy), dtype)
+
+
+def array_of(tensor: Tensor) -> Array:
     if not isinstance(tensor, EagerTensor):
-        raise TypeError(f"{tensor!r} belongs to a graph and cannot be used outside it")
+        raise TypeError(
+            f"{tensor!r} is out of scope: it belongs to a graph and cannot be used outside it. "
+            "Return it from the tf.function that made it."
+        )
     return tensor.array

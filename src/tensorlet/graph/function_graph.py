@@ -1,0 +1,176 @@
+"""The graph of a function being traced: it captures outer tensors and orders side effects."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from tensorlet.core import dtypes, shapes
+from tensorlet.core.dtypes import DType
+from tensorlet.graph import nest
+from tensorlet.graph.context import Context, apply_flat, convert, current, entered
+from tensorlet.graph.graph import Body, Function, Graph, Node, SymbolicTensor, ancestors, effects_of
+from tensorlet.graph.inference import placeholder_like, static_value
+from tensorlet.graph.registry import Effect, Op
+from tensorlet.graph.signature import Attrs
+from tensorlet.graph.tensor import Tensor
+
+_numbers = itertools.count(1)
+_MOST_INLINED_ELEMENTS = 128
+
+
+def is_differentiable(dtype: DType) -> bool:
+    return dtype in _DIFFERENTIABLE
+
+
+_DIFFERENTIABLE = frozenset(
+    [dtype for dtype in dtypes.BY_NAME.values() if dtype.is_floating or dtype.is_complex]
+    + [dtypes.resource, dtypes.variant]
+)
+
+
+class FunctionGraph(Graph):
+    """A graph whose inputs are `arguments`, then a placeholder for each tensor in `captures`.
+
+    Writes and assertions run in the order they were applied, and each read runs between the
+    writes that it was applied between.
+    """
+
+    outer: Context
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name, self.outer = name, current()
+        self.seed = getattr(self.outer, "seed", None)
+        self.arguments: list[SymbolicTensor] = []
+        self.captures: dict[Tensor, SymbolicTensor] = {}
+        self.outputs: list[SymbolicTensor] = []
+        self.argument_values: dict[Tensor, Tensor] = {}  # of the call that caused the trace
+        self.created_variables: list[Any] = []
+        self.aliases: list[dict[Tensor, Tensor]] = []  # see `autodiff.replay`
+        self._inlined: dict[Tensor, SymbolicTensor] = {}
+        self._writes: list[Node] = []
+        self._reads: list[Node] = []
+
+    @property
+    def inputs(self) -> list[SymbolicTensor]:
+        return [*self.arguments, *self.captures.values()]
+
+    def add_argument(self, like: Any, name: str | None = None) -> SymbolicTensor:
+        """A new input with the dtype and shape of a tensor or a spec."""
+        if isinstance(like, Tensor):
+            self.arguments.append(placeholder_like(self, like, name))
+        else:
+            self.arguments.append(self.placeholder(like.dtype, like.dims, name))
+        return self.arguments[-1]
+
+    def capture(self, tensor: Tensor) -> SymbolicTensor:
+        for aliases in reversed(self.aliases):
+            tensor = aliases.get(tensor, tensor)
+        if isinstance(tensor, SymbolicTensor) and tensor.graph is self:
+            return tensor
+        if tensor in self.captures:
+            return self.captures[tensor]
+        if tensor not in self._inlined:
+            value = self._value_to_inline(tensor)
+            if value is None:
+                self._check_scope(tensor)
+                self.captures[tensor] = placeholder_like(self, tensor, "capture")
+                return self.captures[tensor]
+            self._inlined[tensor] = self.constant(value, tensor.dtype)
+        return self._inlined[tensor]
+
+    def _value_to_inline(self, tensor: Tensor) -> Any:
+        """Sizes and axes are copied in, so that shapes can be inferred from them."""
+        count = shapes.element_count(tensor.dims)
+        if is_differentiable(tensor.dtype) or count is None or count > _MOST_INLINED_ELEMENTS:
+            return None
+        return static_value(tensor)
+
+    def _check_scope(self, tensor: Tensor) -> None:
+        if isinstance(tensor, SymbolicTensor) and not any(
+            context is tensor.graph or getattr(context, "aliases", None)
+            for context in self.enclosing()
+        ):
+            raise TypeError(
+                f"{tensor!r} is out of scope: it belongs to a graph that does not enclose "
+                f"'{self.name}'. Return it from the function that made it."
+            )
+
+    def enclosing(self) -> Iterator[Context]:
+        """The contexts in which this function is being traced, from the nearest out."""
+        context: Context | None = self.outer
+        while context is not None:
+            yield context
+            context = context.outer
+
+    def run(self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None) -> list[Tensor]:
+        outputs = super().run(op, inputs, attrs, name)
+        effects, node = effects_of(op, attrs), self.last_node
+        if effects & (Effect.WRITE | Effect.ASSERT):
+            node.control_inputs += self._reads or self._writes[-1:]
+            self._writes.append(node)
+            self._reads = []
+        elif effects & Effect.READ:
+            node.control_inputs += self._writes[-1:]
+            self._reads.append(node)
+        return outputs
+
+    def trace(self, python_function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        """Call a function here. Its result, made of this graph's tensors, gives the outputs."""
+        with entered(self, observers=()):
+            result = nest.map_structure(
+                self._as_output, python_function(*args, **kwargs), expand_composites=True
+            )
+        leaves = nest.flatten(result, expand_composites=True)
+        self.outputs = [leaf for leaf in leaves if leaf is not None]
+        return result
+
+    def _as_output(self, value: Any) -> SymbolicTensor | None:
+        if value is None or isinstance(value, Node):
+            return None
+        try:
+            return self.capture(convert(value))
+        except ValueError as error:
+            raise TypeError(
+                f"'{self.name}' must return tensors, values that convert to them, or None, "
+                f"not {type(value).__name__}"
+            ) from error
+
+    def to_function(self, inputs: Sequence[SymbolicTensor] | None = None) -> Function:
+        """The function from `inputs`, by default this graph's own, to its outputs."""
+        name = f"__inference_{re.sub(r'[^A-Za-z0-9_]', '', self.name)}_{next(_numbers)}"
+        inputs = self.inputs if inputs is None else inputs
+        return Function(name, Body(self, inputs, list(self.outputs), list(self._writes)))
+
+
+def repack(structure: Any, tensors: Sequence[Tensor]) -> Any:
+    """A traced result with other tensors for its own, and its Nones kept."""
+    pending = iter(tensors)
+    leaves = nest.flatten(structure, expand_composites=True)
+    filled = (None if leaf is None else next(pending) for leaf in leaves)
+    return nest.fill(structure, filled, expand_composites=True)
+
+
+def lift(tensor: Tensor) -> Tensor:
+    """Compute a tensor of a function being traced again in the current, outermost, context."""
+    if not isinstance(tensor, SymbolicTensor) or not isinstance(tensor.graph, FunctionGraph):
+        return tensor
+    graph = tensor.graph
+    outside = {inner: outer for outer, inner in graph.captures.items()} | graph.argument_values
+    lifted: dict[Tensor, Tensor] = {}
+    for node in ancestors([tensor.node], lambda node: [source.node for source in node.inputs]):
+        assert node.definition
+        if node.type != "Placeholder":
+            inputs = [lifted[source] for source in node.inputs]
+            lifted.update(zip(node.outputs, apply_flat(node.definition, inputs, node.attrs)))
+        elif node.outputs[0] in outside:
+            lifted[node.outputs[0]] = lift(outside[node.outputs[0]])
+        else:
+            raise ValueError(
+                f"A variable's initial value depends on '{node.name}', an input of "
+                f"'{graph.name}' that has no value while the function is being traced."
+            )
+    return lifted[tensor]
