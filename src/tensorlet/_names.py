@@ -14,7 +14,13 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "": {
         "core.dtypes": _DTYPES,
         "core.shapes": "TensorShape",
+        "graph.composite": "IndexedSlices RaggedTensor SparseTensor",
+        "graph.conditionals": "case cond switch_case",
         "graph.graph": "Graph Operation=Node",
+        "graph.scopes": "control_dependencies get_current_name_scope init_scope name_scope",
+        "graph.specs": "RaggedTensorSpec SparseTensorSpec TensorSpec TypeSpec type_spec_from_value",
+        "runtime.devices": "device",
+        "runtime.variable": "Variable VariableAggregation VariableSynchronization",
         "graph.importer": "import_graph_def",
         "graph.tensor": "Tensor",
         "api.raw_ops": "raw_ops",
@@ -23,6 +29,11 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "compat": {},
     "compat.v1": {
         "formats.schema": "GraphDef",
+        "graph.composite": "SparseTensorValue",
+        "graph.scopes": """
+            GraphKeys disable_eager_execution disable_v2_behavior=disable_eager_execution
+            enable_eager_execution get_default_graph reset_default_graph
+        """,
         "runtime.session": "Session",
     },
     "compat.v1.saved_model": {},
@@ -41,6 +52,9 @@ NAMESPACES: dict[str, dict[str, str]] = {
     },
     "graph_util": {
         "graph.importer": "import_graph_def",
+    },
+    "nest": {
+        "graph.nest": "assert_same_structure flatten is_nested map_structure pack_sequence_as",
     },
     "saved_model": {},
     "train": {},

@@ -178,7 +178,6 @@ class Graph(Context):
 
     def __init__(self) -> None:
         self.nodes: dict[str, Node] = {}
-        self.handle_data: dict[Tensor, Any] = {}  # of resource placeholders; see `inference`
         self.seed: int | None = None
         self._name_counts: dict[str, int] = {}
         self._collections: dict[Any, list[Any]] = {}

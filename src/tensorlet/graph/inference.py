@@ -55,7 +55,8 @@ def stand_in(graph: Graph, tensor: Tensor) -> Tensor:
 def placeholder_like(graph: Graph, tensor: Tensor, name: str | None = None) -> SymbolicTensor:
     placeholder = graph.placeholder(tensor.dtype, tensor.dims, name)
     if tensor.dtype is dtypes.resource and (held := handle_data(tensor)):
-        graph.handle_data[placeholder] = held
+        known = {"_handle_dtype": held.dtype, "_handle_dims": held.dims}
+        placeholder.node.attrs = {**placeholder.node.attrs, **known}
     return placeholder
 
 
@@ -167,7 +168,8 @@ def handle_data(handle: Tensor) -> HandleData | None:
         elif node.type in ("While", "StatelessWhile", "IdentityN"):
             handle = node.inputs[handle.index]
         else:
-            return node.graph.handle_data.get(handle)
+            dtype = node.attrs.get("_handle_dtype")
+            return dtype and HandleData(dtype, node.attrs.get("_handle_dims"))
     value = static_value(handle) if handle.dtype is dtypes.resource else None
     held = value.item() if value is not None and value.size == 1 else None
     return HandleData(held.dtype, held.dims) if hasattr(held, "assign") else None  # type: ignore[union-attr]

@@ -53,11 +53,6 @@ class EagerContext(Context):
         with entered(self), np.errstate(all="ignore"):
             return contextvars.copy_context()
 
-    def forget_kernels(self) -> None:
-        """Drop the cached kernels, so that seeded random ops start their sequences again."""
-        self._dispatches.clear()
-        self._kernels.clear()
-
     def constant(self, value: Array, dtype: DType, name: str | None = None) -> Tensor:
         return EagerTensor(value, dtype)
 
@@ -150,7 +145,7 @@ def _expanding(op: Op, expand: Callable[..., Any], attrs: Attrs) -> BoundKernel:
 
 
 def _is_reusable(op: Op) -> bool:
-    """Not ops that make a resource, named by their node, nor those that would keep a model alive."""
+    """Not if it makes a resource, named by its node, or if its kernel would keep a model alive."""
     makes_resource = not op.inputs and any(arg.dtype is dtypes.resource for arg in op.outputs)
     return not (makes_resource or op.runs_functions or any(arg.is_ref for arg in op.outputs))
 
@@ -185,7 +180,7 @@ def _kind(value: Any) -> Hashable:
 
 
 def _is_known_kind(kind: Any, arg: Any) -> bool:
-    """Whether `_as_tensor` can convert all inputs of this kind, which for a nested list it cannot."""
+    """Whether `_as_tensor` can convert all inputs of this kind."""
     if arg.is_list:
         return type(kind) is tuple and all(map(_is_one_tensor, kind))
     return _is_one_tensor(kind)

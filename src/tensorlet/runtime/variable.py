@@ -116,8 +116,7 @@ class Variable(Operand):
                 value.shape.assert_is_compatible_with(shape)
                 self._dims = shapes.as_dims(shape)
             if isinstance(value, EagerTensor) and current().executes_eagerly:
-                self._hold(cell := Cell(self.dtype, self._dims))
-                cell.assign(value.array)
+                self._hold(Cell(self.dtype, self._dims, value.array, prefix[:-1]))
             else:
                 self._join_graph(value, prefix, collections)
         for graph in [here, *here.enclosing()] if isinstance(here, FunctionGraph) else ():
