@@ -1,5 +1,6 @@
 """Runs a case under TensorFlow, and under tensorlet eagerly, as a graph and backwards."""
 
+import inspect
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,8 +70,19 @@ def our_constant(value):
     return convert(value)
 
 
+def their_keywords(op, arguments):
+    """Cases use an op's own names, of which raw_ops changes a few: Split's split_dim is axis."""
+    taken = inspect.signature(getattr(tf.raw_ops, op)).parameters
+    definition = registry.lookup(op)
+    own = [*(arg.name for arg in definition.inputs), *definition.attrs]
+    renamed = [name for name in own if name in arguments and name not in taken]
+    new = dict(zip(renamed, [name for name in taken if name not in own]))
+    return {new.get(name, name): value for name, value in arguments.items()}
+
+
 def run_tensorflow(case, make=their_constant):
-    return flatten(getattr(tf.raw_ops, case.op)(**map_inputs(case, make)))
+    arguments = their_keywords(case.op, map_inputs(case, make))
+    return flatten(getattr(tf.raw_ops, case.op)(**arguments))
 
 
 def run_ours(case, make=our_constant):
