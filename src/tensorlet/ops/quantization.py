@@ -19,13 +19,13 @@ _BITS = "signed_input: bool = True; num_bits: int = 8; range_given: bool = False
 _RANGED = "input: T, input_min: T, input_max: T"
 
 
-def _round_away(x: Array) -> Array:
+def round_away(x: Array) -> Array:
     whole = np.trunc(x)
     return whole + np.trunc(2 * (x - whole))
 
 
 _ROUNDINGS: dict[str, Any] = {
-    "HALF_AWAY_FROM_ZERO": _round_away,
+    "HALF_AWAY_FROM_ZERO": round_away,
     "HALF_TO_EVEN": np.rint,
     "HALF_UP": lambda x: np.floor(x + 0.5),
 }
@@ -75,7 +75,7 @@ def dequantize(
     step = (high - low) / (highest - lowest)
     if mode == "MIN_COMBINED":
         return (codes - lowest) * step + low
-    start = low if low == high else _round_away(low / step) * step
+    start = low if low == high else round_away(low / step) * step
     return (start - lowest * step) + codes * step
 
 
@@ -118,9 +118,9 @@ def quantize(
         low, high = lowest / scale, highest / scale
         codes = _ROUNDINGS[round_mode](np.clip(x, low, high) * scale)
     elif mode == "MIN_COMBINED":
-        codes = _round_away((np.clip(x, low, high) - low) * scale + lowest)
+        codes = round_away((np.clip(x, low, high) - low) * scale + lowest)
     else:
-        codes = _round_away(x * scale) - (_round_away(low * scale) - lowest)
+        codes = round_away(x * scale) - (round_away(low * scale) - lowest)
     codes = np.clip(np.asarray(codes, np.float64), T.min, T.max)
     return codes, low.reshape(low.shape[:1]), high.reshape(high.shape[:1])
 

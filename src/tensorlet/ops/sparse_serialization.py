@@ -26,9 +26,18 @@ _PART_DIMS = (None, None), (None,), (None,)
 
 
 def _packed(part: Array, dtype: DType, out_type: DType) -> Any:
-    from tensorlet.formats.tensors import encode_tensor
+    from tensorlet.formats.tensors import encode_dims, encode_tensor, varint
 
-    return part if out_type is dtypes.variant else encode_tensor(part, dtype).SerializeToString()
+    if out_type is dtypes.variant:
+        return part
+    # TensorFlow writes the elements as raw content, however few they are.
+    proto = encode_tensor(part.ravel()[:0], dtype)
+    proto.tensor_shape.CopyFrom(encode_dims(part.shape))
+    if dtype is dtypes.string:
+        proto.tensor_content = b"".join([*(varint(len(item)) for item in part), *part])
+    else:
+        proto.tensor_content = part.tobytes()
+    return proto.SerializeToString()
 
 
 def _unpacked(item: Any, dtype: DType) -> Array:

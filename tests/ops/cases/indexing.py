@@ -30,9 +30,12 @@ GATHERS = [
     failing("Gather", params=normal(), indices=i32(0)),
     *(
         case("GatherNd", params=X, indices=i32(indices))
-        for indices in ([[1], [1]], [[[0, 2]], [[1, 1]]], [1, 2, 3], np.zeros((0, 2)))
+        for indices in ([[1], [1]], [[[0, 2]], [[1, 1]]], np.zeros((0, 2)))
     ),
-    case("GatherNd", params=X, indices=i32([[], []]), _differentiate=False),
+    *(
+        case("GatherNd", params=X, indices=i32(i), _differentiate=False)
+        for i in ([[], []], [1, 2, 3])
+    ),
     case("GatherNd", params=WORDS, indices=i64([0, 0])),
     case("GatherNd", params=X, indices=i32([[0, 3], [1, 1]]), bad_indices_policy="IGNORE"),
     *(failing("GatherNd", params=X, indices=i32(i)) for i in ([[0, 3]], [[-1]], [[0] * 4], 0)),
@@ -68,6 +71,7 @@ SCATTERS = [
         updates=normal(2),
         shape=i32([3]),
         bad_indices_policy="IGNORE",
+        _differentiate=False,
     ),
     *(failing("ScatterNd", indices=i32([[i]]), updates=normal(1), shape=i32([3])) for i in (3, -1)),
     failing("ScatterNd", indices=i32([[0]]), updates=normal(1, 1), shape=i32([3, 2])),

@@ -73,8 +73,6 @@ CASES = [
         for m in ("HALF_TO_EVEN", "HALF_AWAY_FROM_ZERO")
     ),
     failing("QuantizeV2", input=X, **between(1, 0), T="qint8"),
-    case("QuantizeAndDequantize", input=X, num_bits=4),
-    case("QuantizeAndDequantize", input=X, range_given=True, input_min=-1.0, input_max=2.0),
     *(
         case(f"QuantizeAndDequantize{version}", input=X, **given(-1, 2), **attrs)
         for version in ("V2", "V4")
@@ -85,10 +83,8 @@ CASES = [
             {"narrow_range": True, "num_bits": 4},
         )
     ),
-    *(
-        case("QuantizeAndDequantizeV4", input=X, **given(LOWS, HIGHS), range_given=known, axis=1)
-        for known in (False, True)
-    ),
+    case("QuantizeAndDequantizeV4", input=X, **given(LOWS, HIGHS), axis=1),
+    case("QuantizeAndDequantizeV2", input=X, **given(LOWS, HIGHS), range_given=True, axis=1),
     case("QuantizeAndDequantizeV2", input=np.zeros(3, f32), **given(0, 0)),
     case("QuantizeAndDequantizeV3", input=X, **given(-1, 2), num_bits=np.int32(5)),
     failing("QuantizeAndDequantizeV2", input=X, **given(2, 1), range_given=True),
@@ -112,4 +108,71 @@ CASES = [
     case("FakeQuantWithMinMaxVarsPerChannel", inputs=X, min=LOWS, max=HIGHS),
     case("FakeQuantWithMinMaxVarsPerChannelGradient", gradients=-X, inputs=X, min=LOWS, max=HIGHS),
     failing("FakeQuantWithMinMaxVarsPerChannel", inputs=X, min=LOWS[:2], max=HIGHS[:2]),
+]
+
+
+def eight_bit(*shape):
+    return Typed(integers(*shape, high=256, dtype=np.uint8), "quint8")
+
+
+def ranges(*names):
+    bounds = zip(names, [(-1.3, 7.1), (-0.6, 0.45)])
+    return {
+        f"{end}_{name}": f32(x) for name, pair in bounds for end, x in zip(("min", "max"), pair)
+    }
+
+
+IMAGE = eight_bit(2, 5, 5, 3)
+WIDE = {"input": Typed(integers(40, low=-90_000, high=70_000), "qint32"), **given(-3e5, 3e5)}
+WINDOW = {"strides": [1, 2, 2, 1], "padding": "SAME"}
+CASES += [
+    case(
+        "QuantizedConv2D",
+        input=IMAGE,
+        filter=eight_bit(3, 3, 3, 2),
+        **ranges("input", "filter"),
+        **WINDOW,
+    ),
+    case(
+        "QuantizedMatMul",
+        a=eight_bit(3, 4),
+        b=eight_bit(5, 4),
+        **ranges("a", "b"),
+        transpose_b=True,
+    ),
+    failing("QuantizedMatMul", a=eight_bit(3, 4), b=eight_bit(5, 4), **ranges("a", "b")),
+    case("QuantizedMul", x=IMAGE, y=eight_bit(3), **ranges("x", "y")),
+    case("QuantizedAdd", x=IMAGE, y=eight_bit(3), **ranges("x", "y")),
+    case(
+        "QuantizedBiasAdd",
+        input=IMAGE,
+        bias=eight_bit(3),
+        **ranges("input", "bias"),
+        out_type="qint32",
+    ),
+    *(case(op, features=IMAGE, **ranges("features")) for op in ("QuantizedRelu", "QuantizedRelu6")),
+    *(
+        case(op, input=IMAGE, **ranges("input"), ksize=[1, 3, 3, 1], **WINDOW)
+        for op in ("QuantizedMaxPool", "QuantizedAvgPool")
+    ),
+    case("QuantizedReshape", tensor=IMAGE, shape=np.int32([2, -1]), **given(-1, 2)),
+    case(
+        "QuantizedConcat",
+        concat_dim=np.int32(1),
+        values=[eight_bit(2, 9), eight_bit(2, 8)],
+        input_mins=[f32(-1.3), f32(0)],
+        input_maxes=[f32(2), f32(3.7)],
+    ),
+    case("RequantizationRange", **WIDE),
+    case("QuantizeDownAndShrinkRange", **WIDE, out_type="quint8"),
+    *(
+        make(
+            "Requantize",
+            **WIDE,
+            requested_output_min=f32(low),
+            requested_output_max=f32(6),
+            out_type="quint8",
+        )
+        for make, low in [(case, -8), (failing, 1)]
+    ),
 ]

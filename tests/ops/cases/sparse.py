@@ -92,7 +92,7 @@ LAYOUT = [
     *(
         case(op, **parts("sparse_", tensor))
         for op in ("SerializeSparse", "SerializeManySparse")
-        for tensor in (A, CUBE)
+        for tensor in (A, CUBE, WORDS)
     ),
     failing("DeserializeSparse", serialized_sparse=strings([b"\xff"] * 3), dtype="float32"),
 ]

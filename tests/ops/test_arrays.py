@@ -1,0 +1,174 @@
+"""What the table of cases cannot say about array, sparse and ragged ops."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from tensorlet.core import dtypes, errors, shapes
+from tensorlet.graph.context import convert, raw
+from tensorlet.graph.graph import Body, Function, Graph
+from tensorlet.graph.inference import static_ints
+from tensorlet.graph.site import Resources
+from tensorlet.runtime.program import Program
+from tests.ops import harness
+from tests.ops.cases import arrays, indexing, quantization, ragged, sparse
+from tests.ops.table import normal
+
+CASES = [
+    case
+    for family in (arrays, indexing, quantization, ragged, sparse)
+    for case in family.CASES
+    if not case.fails
+]
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.op)
+
+
+@each(CASES)
+def test_shape_rules_know_what_tensorflows_do(case):
+    if case.op.startswith("Quantized"):
+        pytest.skip("the eight-bit layers infer only ranks")
+    with tf.Graph().as_default():
+        theirs = harness.run_tensorflow(case)
+    with Graph().as_default():
+        ours = harness.run_ours(case)
+    for mine, other in zip(ours, theirs):
+        assert (
+            shapes.merge(mine.dims, shapes.as_dims(other.shape.dims and other.shape.as_list()))
+            == mine.dims
+        )
+
+
+def symbolic_gradients(case, declare):
+    graph, inputs, feeds, forward = Graph(), [], [], harness.Recorder()
+
+    def fed(value):
+        constant = harness.our_constant(value)
+        feeds.append(constant.node.attrs["value"])
+        inputs.append(graph.placeholder(constant.dtype, declare(constant.dims)))
+        return inputs[-1]
+
+    results = harness.run_ours(case)
+    with graph.as_default():
+        node = harness.run_ours(case, fed)[0].node
+        forward.record(node.definition, node.inputs, node.attrs, node.outputs)
+        seeds = [
+            fed(harness.upstream(i, t.dims, t.dtype)) if harness.is_differentiable(t) else None
+            for i, t in enumerate(results)
+        ]
+        found = node.definition.gradient(forward, *seeds)
+        found = found if isinstance(found, list | tuple) else [found]
+        outputs = [convert(gradient) for gradient in found if gradient is not None]
+    return Program(Function(case.op, Body(graph, inputs, outputs, [])), Resources())(*feeds)
+
+
+@each([case for case in CASES if case.differentiate])
+def test_gradients_need_no_static_shapes(case, monkeypatch):
+    monkeypatch.setenv("TENSORLET_JIT", "0")
+    want = [gradient for gradient in harness.their_gradients(case) or [] if gradient is not None]
+    if not want:
+        pytest.skip("TensorFlow has no gradient here")
+    for declare in (lambda dims: None, lambda dims: (None,) * len(dims)):
+        for ours, theirs in zip(symbolic_gradients(case, declare), want):
+            harness.assert_same(ours, theirs)
+
+
+def test_known_sizes_pass_through_ops_that_move_elements():
+    with Graph().as_default() as graph:
+        shape = raw.Shape(graph.placeholder(dtypes.float32, (None, 3, 4)))
+        batch, height, _ = raw.Unpack(shape, num=3)
+        moved = [
+            raw.Pack([height, batch, shape[-1]]),
+            raw.Slice(shape, [0], [2]),
+            raw.Reshape(raw.GatherV2(shape, 1, 0), [1]),
+            shape[::-2],
+        ]
+        assert static_ints(raw.ConcatV2(moved, 0)) == [3, None, 4, None, 3, 3, 4, None]
+        assert static_ints(shape[batch]) == [None]
+
+
+@pytest.mark.parametrize("packing", ["string", "variant"])
+@pytest.mark.parametrize("parts", [sparse.CUBE, sparse.WORDS])
+@pytest.mark.parametrize("op", ["SerializeSparse", "SerializeManySparse"])
+def test_sparse_tensors_survive_serialization(op, parts, packing):
+    packed = getattr(raw, op)(*parts, out_type=packing)
+    for got, want in zip(raw.DeserializeSparse(packed, dtype=convert(parts[1]).dtype), parts):
+        harness.assert_same(got, want)
+
+
+def test_deserializing_many_pads_to_the_largest_shape():
+    packed = [raw.SerializeSparse(*parts) for parts in (sparse.A, (*sparse.B[:2], [3, 9]))]
+    packed = np.asarray(raw.Pack(packed))
+    want = tf.raw_ops.DeserializeManySparse(serialized_sparse=packed, dtype=tf.float32)
+    for ours, theirs in zip(raw.DeserializeManySparse(packed, dtype="float32"), want):
+        harness.assert_same(ours, theirs)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+@pytest.mark.parametrize("splits", [[], [ragged.INNER], [ragged.OUTER, ragged.INNER]])
+def test_ragged_tensors_survive_variants(splits, batched):
+    values = normal(5, 2)
+    encoded = raw.RaggedTensorToVariant(splits, values, batched_input=batched)
+    ranks = {"input_ragged_rank": -1, "output_ragged_rank": len(splits)}
+    decoded = raw.RaggedTensorFromVariant(encoded, **ranks, Tvalues="float32")
+    for got, want in zip(harness.flatten(decoded), [*splits, values], strict=True):
+        harness.assert_same(got, want)
+
+    doubled = raw.AddN([encoded, encoded, raw.ZerosLike(encoded)])
+    gradient = raw.RaggedTensorToVariantGradient(doubled, ragged.INNER, [5, 2], Tvalues="float32")
+    harness.assert_same(gradient, 2 * values)
+
+
+def test_a_matrix_of_variants_stacks_as_in_tensorflow():
+    splits, values = np.int64([0, 1, 1, 4, 5]), normal(5)
+    ranks = {"input_ragged_rank": 0, "output_ragged_rank": 2, "Tvalues": "float32"}
+    ours = raw.Reshape(raw.RaggedTensorToVariant([splits], values, batched_input=True), [2, 2])
+    theirs = tf.raw_ops.RaggedTensorToVariant(
+        rt_nested_splits=[splits], rt_dense_values=values, batched_input=True
+    )
+    want = tf.raw_ops.RaggedTensorFromVariant(encoded_ragged=tf.reshape(theirs, [2, 2]), **ranks)
+    for got, expected in zip(
+        harness.flatten(raw.RaggedTensorFromVariant(ours, **ranks)),
+        harness.flatten(want),
+        strict=True,
+    ):
+        harness.assert_same(got, expected)
+
+
+def test_ops_that_tensorflow_cannot_run_eagerly_on_a_cpu():
+    x = normal(2, 4, 4, 4)
+    for op, theirs in [
+        ("SpaceToDepth", tf.nn.space_to_depth),
+        ("DepthToSpace", tf.nn.depth_to_space),
+    ]:
+        got = getattr(raw, op)(x.transpose(0, 3, 1, 2), block_size=2, data_format="NCHW")
+        harness.assert_same(got, theirs(x, 2).numpy().transpose(0, 3, 1, 2))
+    harness.assert_same(raw.ParallelConcat([x[:1], x[1:]], shape=x.shape), x)
+    harness.assert_same(
+        raw.QuantizeAndDequantize(x, range_given=True, input_min=-1.0, input_max=2.0),
+        tf.raw_ops.QuantizeAndDequantizeV2(input=x, input_min=-1, input_max=2, range_given=True),
+    )
+
+
+HUGE = 2**31 - 1
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: raw.Fill([HUGE, HUGE], 0.0),
+        lambda: raw.Tile([[1.0]], [HUGE, HUGE]),
+        lambda: raw.BroadcastTo(1.0, [HUGE, HUGE]),
+        lambda: raw.Pad([[1.0]], [[HUGE, 0], [0, HUGE]]),
+        lambda: raw.OneHot([0, 1], HUGE, 1.0, 0.0),
+        lambda: raw.ScatterNd([[0, 0]], [1.0], [HUGE, HUGE]),
+        lambda: raw.DynamicStitch([[HUGE]], [[[1.0, 2.0]]]),
+        lambda: raw.SparseFillEmptyRows([[0]], [1.0], [HUGE], 0.0),
+        lambda: raw.RaggedRange(0, HUGE, 1),
+    ],
+)
+def test_absurd_sizes_are_refused(call):
+    with pytest.raises(errors.ResourceExhaustedError, match="TENSORLET_MAX_TENSOR_BYTES"):
+        call()
