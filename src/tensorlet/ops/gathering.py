@@ -12,6 +12,7 @@ from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import require
 from tensorlet.core.limits import checked_shape
 from tensorlet.core.shapes import Dims, normal_axis
+from tensorlet.graph.composite import IndexedSlices
 from tensorlet.graph.context import convert, raw
 from tensorlet.graph.inference import rank_of, shape_of, static_dims
 from tensorlet.graph.registry import Forward, gradient, no_gradient, op
@@ -73,10 +74,8 @@ def gather_v2(params: Array, indices: Array, axis: Array, *, batch_dims: int) ->
     return gather(params, indices, scalar(axis, "axis"), batch_dims)
 
 
-def gathered_rows(dy: Tensor, indices: Tensor, shape: Any) -> Any:
-    """The gradient of a gather along axis 0 of a tensor of this int32 shape, as IndexedSlices."""
-    from tensorlet.graph.composite import IndexedSlices
-
+def gathered_rows(dy: Tensor, indices: Tensor, shape: Any) -> IndexedSlices:
+    """The gradient of a gather along axis 0 of a tensor of this int32 shape."""
     shape, rows = convert(shape), raw.Reshape(indices, [-1])
     values = raw.Reshape(dy, raw.ConcatV2([shape_of(rows), shape[1:]], 0))
     return IndexedSlices(values, rows, shape)

@@ -13,7 +13,6 @@ import numpy as np
 from tensorlet.core import dtypes, shapes
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import require
-from tensorlet.core.limits import checked_shape
 from tensorlet.graph.registry import lookup, op
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.tensor import Tensor
@@ -121,18 +120,19 @@ def quantized_mul(*inputs: Array) -> Any:
     return _product("Mul", inputs, {})
 
 
-def _sum(inputs: Sequence[Array], types: Sequence[DType], headroom: int) -> tuple[Array, Any, Any]:
-    x, y, x_low, x_high, y_low, y_high = inputs
-    first, second = _range(x_low, x_high, types[0]), _range(y_low, y_high, types[1])
-    checked_shape(shapes.broadcast(x.shape, y.shape) or (), 8)
+def _sum_range(first: _Range, second: _Range, headroom: int) -> _Range:
     bound = max(first.high, -first.low, second.high, -second.low) * headroom
-    wide = _Range(-bound, bound, dtypes.qint32)
-    return wide.encode(first.decode(x)) + wide.encode(second.decode(y)), -bound, bound
+    return _Range(-bound, bound, dtypes.qint32)
 
 
 @_pairwise("QuantizedAdd")
-def quantized_add(*inputs: Array) -> Any:
-    return _sum(inputs, [dtypes.quint8] * 2, 1 << 14)
+def quantized_add(x: Array, y: Array, *bounds: Array) -> Any:
+    spans = [_range(low, high, dtypes.quint8) for low, high in zip(bounds[::2], bounds[1::2])]
+    wide = _sum_range(spans[0], spans[1], 1 << 14)
+    # As in TensorFlow, each narrow step counts for a whole number of wide ones.
+    ends = [wide.encode(span.decode(np.arange(2))) for span in spans]
+    terms = [zero + codes * (one - zero) for codes, (zero, one) in zip((x, y), ends)]
+    return _as_doubles("AddV2", *terms), wide.low, wide.high
 
 
 @op(
@@ -141,12 +141,12 @@ def quantized_add(*inputs: Array) -> Any:
     "T1: qint8|quint8; T2: qint8|quint8; out_type: qint32",
     shape=_ranged(),
 )
-def quantized_bias_add(*inputs: Array, T1: DType, T2: DType) -> Any:
-    x, bias = inputs[:2]
-    require(
-        x.ndim > 1 and bias.shape == x.shape[-1:], "bias {} does not fit {}", bias.shape, x.shape
-    )
-    return _sum(inputs, [T1, T2], 1 << 17)
+def quantized_bias_add(x: Array, bias: Array, *bounds: Array, T1: DType, T2: DType) -> Any:
+    fits = x.ndim > 1 and bias.shape == x.shape[-1:]
+    require(fits, "bias {} does not fit the input {}", list(bias.shape), list(x.shape))
+    first, second = _range(bounds[0], bounds[1], T1), _range(bounds[2], bounds[3], T2)
+    wide = _sum_range(first, second, 1 << 17)
+    return wide.encode(first.decode(x)) + wide.encode(second.decode(bias)), wide.low, wide.high
 
 
 def _rectifier(name: str, ceiling: float | None) -> None:

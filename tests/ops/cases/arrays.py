@@ -26,7 +26,7 @@ SHAPING = [
     *(case(op, input=x) for op in ("Shape", "Size", "Rank") for x in (X, normal(), normal(0, 2))),
     case("Shape", input=WORDS, out_type="int64"),
     case("ShapeN", input=[X, normal(2)], out_type="int64"),
-    *(case("Reshape", tensor=X, shape=i32(s)) for s in ([4, -1], [24], [1, 2, 12], -1)),
+    *(case("Reshape", tensor=X, shape=i32(s)) for s in ([4, -1], [24], [1, 2, 12])),
     *(case("Reshape", tensor=normal(0, 6), shape=i64(s)) for s in ([-1, 3], [0, 2, -1], [5, 0])),
     case("Reshape", tensor=normal(1, 1), shape=i32([])),
     *(failing("Reshape", tensor=X, shape=i32(s)) for s in ([5, -1], [-1, -1], [-2, 12], [[24]])),

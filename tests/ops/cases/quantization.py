@@ -84,7 +84,7 @@ CASES = [
         )
     ),
     case("QuantizeAndDequantizeV4", input=X, **given(LOWS, HIGHS), axis=1),
-    case("QuantizeAndDequantizeV2", input=X, **given(LOWS, HIGHS), range_given=True, axis=1),
+    case("QuantizeAndDequantizeV3", input=X, **given(LOWS, HIGHS), num_bits=np.int32(4), axis=1),
     case("QuantizeAndDequantizeV2", input=np.zeros(3, f32), **given(0, 0)),
     case("QuantizeAndDequantizeV3", input=X, **given(-1, 2), num_bits=np.int32(5)),
     failing("QuantizeAndDequantizeV2", input=X, **given(2, 1), range_given=True),
@@ -142,7 +142,10 @@ CASES += [
     ),
     failing("QuantizedMatMul", a=eight_bit(3, 4), b=eight_bit(5, 4), **ranges("a", "b")),
     case("QuantizedMul", x=IMAGE, y=eight_bit(3), **ranges("x", "y")),
-    case("QuantizedAdd", x=IMAGE, y=eight_bit(3), **ranges("x", "y")),
+    *(
+        case("QuantizedAdd", x=IMAGE, y=y, **ranges("x", "y"))
+        for y in (eight_bit(3), eight_bit(), IMAGE)
+    ),
     case(
         "QuantizedBiasAdd",
         input=IMAGE,
