@@ -8,7 +8,20 @@ import sys
 import threading
 
 # Families are imported on demand, in this order and then alphabetically: most models need few.
-_COMMONEST = ("sources", "elementwise", "shaping", "slicing", "joining", "reductions", "matmul")
+_COMMONEST = (
+    "sources",
+    "elementwise",
+    "shaping",
+    "slicing",
+    "joining",
+    "reductions",
+    "matmul",
+    "activations",
+    "elementary",
+    "casts",
+    "comparisons",
+    "ranges",
+)
 
 _lock = threading.RLock()
 _MODULES = sorted(name[:-3] for name in os.listdir(__path__[0]) if name.endswith(".py"))

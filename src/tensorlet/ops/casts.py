@@ -20,6 +20,7 @@ _MANTISSA_BITS = {"bfloat16": 7, "float16": 10, "float32": 23, "float64": 52}
     "Cast(x: SrcT) -> y: DstT",
     "SrcT: type; DstT: type; Truncate: bool = False",
     shape=same_shape,
+    differences="A float outside an integer type's range has no defined result in either library.",
 )
 def cast(x: Array, *, SrcT: DType, DstT: DType, Truncate: bool) -> Array:
     if SrcT is DstT:
@@ -28,7 +29,7 @@ def cast(x: Array, *, SrcT: DType, DstT: DType, Truncate: bool) -> Array:
         raise UnimplementedError(f"Cast {SrcT.name} to {DstT.name} is not supported")
     if SrcT.is_complex and not DstT.is_complex:
         x = x.real
-    if Truncate:
+    if Truncate and (SrcT.name, DstT.name) != ("float64", "bfloat16"):  # that pair always rounds
         x = _without_low_bits(x, SrcT.real_dtype, DstT.real_dtype)
     return x.astype(DstT.numpy)
 
@@ -87,9 +88,9 @@ def _complex_like(x: Tensor, real: Tensor, imag: Tensor) -> Tensor:
         lambda real, imag, out, g: raw.Imag(g, Tout=real.dtype),
     ),
 )
-def make_complex(real: Array, imag: Array, *, Tout: DType) -> Array:
+def make_complex(real: Array, imag: Array) -> Array:
     # Multiplying by 1j would turn an infinite imaginary part into a real NaN.
-    result = np.empty(np.broadcast_shapes(real.shape, imag.shape), Tout.numpy)
+    result = np.empty(np.broadcast_shapes(real.shape, imag.shape), np.result_type(real, 1j))
     result.real, result.imag = real, imag
     return result
 

@@ -13,6 +13,7 @@ from tensorlet.core.shapes import Dims
 from tensorlet.graph.context import raw
 from tensorlet.graph.registry import Forward, Rule, define, gradient, no_gradient, op
 from tensorlet.graph.tensor import Tensor
+from tensorlet.ops.casts import make_complex
 from tensorlet.ops.pointwise import (
     binary,
     check_same_shape,
@@ -164,5 +165,9 @@ def clip_by_value(x: Array, low: Array, high: Array) -> Array:
             "a bound must be a scalar or have the input's shape {}, got {}",
             x.shape,
             bound.shape,
+        )
+    if x.dtype.kind == "c":
+        return make_complex(
+            *(clip_by_value(*map(part, (x, low, high))) for part in (np.real, np.imag))
         )
     return np.maximum(np.minimum(x, high), low)

@@ -21,6 +21,11 @@ def sigmoid(x: Array) -> Array:
     return 1 / (1 + np.exp(-x))
 
 
+def _scaled(dy: Array, slope: Array, more: Array | float = 1) -> Array:
+    """A zero gradient stays zero even where the slope is infinite."""
+    return np.where(dy == 0, 0, dy * slope * more)
+
+
 def _one_minus_square(x: Tensor) -> Tensor:
     return 1 - raw.Square(conj(x))
 
@@ -32,7 +37,13 @@ unary("Square", "real|complex", np.square, lambda x, y, g: g * (conj(x) * 2))
 unary("Floor", "floats", np.floor, gradient=no_gradient)
 unary("Ceil", "floats", np.ceil, gradient=no_gradient)
 unary("Rint", "floats", np.rint, gradient=no_gradient)
-unary("Round", _SIGNED, _round, gradient=no_gradient)
+unary(
+    "Round",
+    _SIGNED,
+    _round,
+    gradient=no_gradient,
+    differences="Integers stay as they are; TensorFlow's raw op turns them into zeros.",
+)
 
 unary("Exp", INEXACT, np.exp, lambda x, y, g: g * conj(y))
 unary("Expm1", INEXACT, np.expm1, lambda x, y, g: g * raw.Exp(conj(x)))
@@ -73,7 +84,7 @@ unary("Sqrt", INEXACT, np.sqrt, lambda x, y, g: raw.SqrtGrad(y, g))
 paired(
     "SqrtGrad",
     INEXACT,
-    lambda y, dy: 0.5 * dy / y.conj(),
+    lambda y, dy: _scaled(dy, 0.5 / y.conj()),
     lambda y, dy, z, g: -conj(g / y) * z,
     lambda y, dy, z, g: 0.5 * (g / y),
 )
@@ -82,7 +93,7 @@ unary("Rsqrt", INEXACT, lambda x: 1 / np.sqrt(x), lambda x, y, g: raw.RsqrtGrad(
 paired(
     "RsqrtGrad",
     INEXACT,
-    lambda y, dy: -0.5 * (dy * y.conj()) * np.square(y.conj()),
+    lambda y, dy: _scaled(dy * -0.5, y.conj(), np.square(y.conj())),
     lambda y, dy, z, g: -1.5 * g * conj(dy * raw.Square(y)),
     lambda y, dy, z, g: raw.RsqrtGrad(conj(y), g),
 )
@@ -92,7 +103,7 @@ for _name in ("Reciprocal", "Inv"):
     paired(
         f"{_name}Grad",
         INEXACT,
-        lambda y, dy: -np.square(y.conj()) * dy,
+        lambda y, dy: _scaled(dy, -np.square(y.conj())),
         lambda y, dy, z, g: g * -2 * conj(dy * y),
         lambda y, dy, z, g: raw.ReciprocalGrad(conj(y), g),
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from tensorlet.core import shapes
 from tensorlet.core.dtypes import Array
-from tensorlet.core.errors import require
+from tensorlet.core.errors import InternalError, InvalidArgumentError, OpError, require
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.context import raw
 from tensorlet.graph.registry import Forward, Rule, gradient, no_gradient, op
@@ -35,16 +35,22 @@ binary(
 )
 
 
-def _divides_integers(x: Array, y: Array) -> bool:
+def _divides_integers(x: Array, y: Array, error: type[OpError] = InvalidArgumentError) -> bool:
     """Whether the operands are integers, in which case no divisor in use may be zero."""
     if y.dtype.kind not in "iu":
         return False
-    require(y.all() or not x.size, "Integer division by zero")
+    if x.size and not y.all():
+        raise error("Integer division by zero")
     return True
 
 
-def _truncating_remainder(x: Array, y: Array) -> Array:
+def _remainder(x: Array, y: Array) -> Array:
     _divides_integers(x, y)
+    return np.fmod(x, y)
+
+
+def _truncating_remainder(x: Array, y: Array) -> Array:
+    _divides_integers(x, y, InternalError)  # TensorFlow's code for the two Truncate ops
     return np.fmod(x, y)
 
 
@@ -58,7 +64,7 @@ def _divide(x: Array, y: Array) -> Array:
 
 
 def _truncating_divide(x: Array, y: Array) -> Array:
-    return np.trunc(x / y) if y.dtype.kind == "f" else _divide(x, y)
+    return _divide(x, y) if _divides_integers(x, y, InternalError) else np.trunc(x / y)
 
 
 def _flooring_divide(x: Array, y: Array) -> Array:
@@ -83,7 +89,7 @@ _division("DivNoNan", INEXACT, lambda x, y: np.where(y == 0, 0, x / y), "DivNoNa
 binary("TruncateDiv", _NUMBERS, _truncating_divide, gradient=no_gradient)
 binary("FloorDiv", _NUMBERS, _flooring_divide, gradient=no_gradient)
 binary("FloorMod", "real", _flooring_remainder, _passed, lambda x, y, z, g: g * -(x // y))
-binary("Mod", "floats|index", _truncating_remainder)
+binary("Mod", "floats|index", _remainder)
 binary("TruncateMod", "floats|index", _truncating_remainder)
 
 

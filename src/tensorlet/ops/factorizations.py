@@ -243,14 +243,16 @@ def _self_adjoint_eig_gradient(forward: Forward, de: Tensor, dv: Tensor) -> Tens
     "Eig(input: T) -> e: Tout, v: Tout",
     "compute_v: bool = True; T: float32|float64|complex; Tout: complex",
     shape=_eigen_shapes,
-    differences=f"{_FREE_SIGNS} So may the order of eigenvalues of equal magnitude.",
+    differences=f"{_FREE_SIGNS} So may the order of a real matrix's eigenvalues.",
 )
 def eig(x: Array, *, compute_v: bool) -> tuple[Array, Array]:
     square_size(x)
     values, vectors = _of_finite(np.linalg.eig, x)
-    order = np.argsort(np.abs(values), kind="stable")
-    vectors = np.take_along_axis(vectors, order[..., None, :], -1) if compute_v else _UNUSED
-    return np.take_along_axis(values, order, -1), vectors
+    if x.dtype.kind == "c":
+        order = np.argsort(np.abs(values), kind="stable")
+        values = np.take_along_axis(values, order, -1)
+        vectors = np.take_along_axis(vectors, order[..., None, :], -1)
+    return values, vectors if compute_v else _UNUSED
 
 
 @gradient("Eig")

@@ -6,7 +6,7 @@ import numpy as np
 
 from tensorlet.core import limits, shapes
 from tensorlet.core.dtypes import Array
-from tensorlet.core.errors import InvalidArgumentError, require
+from tensorlet.core.errors import FailedPreconditionError, InvalidArgumentError, require
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.context import raw
 from tensorlet.graph.inference import dim, shape_of
@@ -256,7 +256,9 @@ def _matrix_solve_ls_gradient(forward: Forward, g: Tensor) -> tuple[Tensor, ...]
 @op("Cross(a: T, b: T) -> product: T", "T: real", shape=merged_shape, widen=True)
 def cross(a: Array, b: Array) -> Array:
     check_same_shape(a, b)
-    require(a.shape[-1:] == (3,), "the last axis must have size 3, got shape {}", list(a.shape))
+    require(a.ndim, "operands must have at least one axis, got scalars")
+    if a.shape[-1] != 3:
+        raise FailedPreconditionError(f"the last axis must have size 3, got shape {list(a.shape)}")
     return np.cross(a, b)
 
 

@@ -10,6 +10,7 @@ from tensorlet.core import dtypes, limits
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dim, Dims
+from tensorlet.graph.composite import IndexedSlices
 from tensorlet.graph.context import raw
 from tensorlet.graph.inference import dim, rank_of, static_dims
 from tensorlet.graph.registry import Forward, Rule, define, gradient
@@ -104,7 +105,9 @@ def _unsorted(name: str, types: str, combine: np.ufunc, empty: Rule) -> None:
         flat, rows = ids.ravel(), data.reshape(ids.size, *data.shape[ids.ndim :])
         if rows.size:
             require(flat.max() < count, "segment id {} is out of range [0, {})", flat.max(), count)
-            return _combine_unsorted(combine, rows, flat, count, empty(T))
+            result = _combine_unsorted(combine, rows, flat, count, empty(T))
+            # An extreme starts from the finite limit, which an infinity on that side never passes.
+            return combine(result, empty(T)) if combine.identity is None else result
         return _combine_sorted(combine, rows[:0], flat[:0], count, empty(T))
 
     define(
@@ -215,8 +218,6 @@ def _sparse(name: str, types: str, power: float) -> None:
         data, indices, ids = forward.inputs[:3]
         if not forward.attrs["sparse_gradient"]:
             return getattr(raw, f"{base}Grad")(g, indices, ids, dim(data, 0))
-        from tensorlet.graph.composite import IndexedSlices
-
         rows, used = getattr(raw, f"{base}GradV2")(g, indices, ids, dim(data, 0))
         return IndexedSlices(rows, used, raw.Shape(data))
 

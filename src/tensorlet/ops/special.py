@@ -29,6 +29,15 @@ def _named(function: str) -> Rule:
     return lambda *operands: getattr(_scipy(), function)(*operands)
 
 
+def _of_positives(function: str) -> Rule:
+    """A function with a pole at zero, which TensorFlow extends to negative numbers."""
+    return lambda x: _named(function)(np.maximum(x, 0))
+
+
+def _bessel_y1(x: Array) -> Array:
+    return np.where(x == 0, np.nan, _of_positives("y1")(x))
+
+
 def _function(name: str, kernel: Rule | str, slope: Partial) -> None:
     """Define a real function from its kernel (or SciPy's name for it) and `slope(x, y)`."""
     kernel = _named(kernel) if isinstance(kernel, str) else kernel
@@ -69,14 +78,14 @@ _function("BesselI0e", "i0e", lambda x, y: raw.BesselI1e(x) - raw.Sign(x) * y)
 _function(
     "BesselI1e", "i1e", lambda x, y: _at_zero(x, 0.5, raw.BesselI0e(x) - y * (raw.Sign(x) + 1 / x))
 )
-_function("BesselK0", "k0", lambda x, y: -raw.BesselK1(x))
-_function("BesselK1", "k1", lambda x, y: -raw.BesselK0(x) - y / x)
-_function("BesselK0e", "k0e", lambda x, y: y - raw.BesselK1e(x))
-_function("BesselK1e", "k1e", lambda x, y: y * (1 - 1 / x) - raw.BesselK0e(x))
+_function("BesselK0", _of_positives("k0"), lambda x, y: -raw.BesselK1(x))
+_function("BesselK1", _of_positives("k1"), lambda x, y: -raw.BesselK0(x) - y / x)
+_function("BesselK0e", _of_positives("k0e"), lambda x, y: y - raw.BesselK1e(x))
+_function("BesselK1e", _of_positives("k1e"), lambda x, y: y * (1 - 1 / x) - raw.BesselK0e(x))
 _function("BesselJ0", "j0", lambda x, y: -raw.BesselJ1(x))
 _function("BesselJ1", "j1", lambda x, y: _at_zero(x, 0.5, raw.BesselJ0(x) - y / x))
-_function("BesselY0", "y0", lambda x, y: -raw.BesselY1(x))
-_function("BesselY1", "y1", lambda x, y: raw.BesselY0(x) - y / x)
+_function("BesselY0", _of_positives("y0"), lambda x, y: -raw.BesselY1(x))
+_function("BesselY1", _bessel_y1, lambda x, y: raw.BesselY0(x) - y / x)
 
 
 def _zero_with_x(name: str, function: Rule, expansion: Rule, *partials: Partial) -> None:
@@ -137,7 +146,7 @@ def _lower_gamma_by_shape(a: Array, x: Array) -> Array:
     near, far = (np.log(tail(a + n * step) / tail(a - n * step)) for n in (1, 2))
     value = tail(a)
     slope = np.where(value < 1e-300, 0, value * (8 * near - far) / (12 * step))
-    return np.where(upper, -slope, slope)
+    return np.where(x == 0, 0, np.where(a > 0, np.where(upper, -slope, slope), np.nan))
 
 
 def _gamma_density(a: Tensor, x: Tensor) -> Tensor:
@@ -203,4 +212,4 @@ def _beta_by_x(a: Tensor, b: Tensor, x: Tensor, z: Tensor, g: Tensor) -> Tensor:
 def betainc(a: Array, b: Array, x: Array) -> Array:
     given = [a.shape, b.shape, x.shape]
     require(len({*given} - {()}) <= 1, "operands must be scalars or of one shape, got {}", given)
-    return _scipy().betainc(a, b, x)
+    return np.where((a > 0) & (b > 0), _scipy().betainc(a, b, x), np.nan)

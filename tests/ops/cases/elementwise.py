@@ -39,7 +39,7 @@ CASES = [
         for op in [*ANALYTIC, *"Acosh Abs Sign Floor Ceil Rint Round IsNan IsInf IsFinite".split()]
     ),
     *(case(op, x=normal(4, dtype=t)) for op in ("Exp", "Tanh", "Sigmoid") for t in NARROW),
-    *(case(op, x=np.int64([-3, 0, 2**53 + 1])) for op in ("Neg", "Abs", "Sign", "Round", "Square")),
+    *(case(op, x=np.int64([-3, 0, 2**53 + 1])) for op in ("Neg", "Abs", "Sign", "Square")),
     case("Sign", x=np.complex64([0, 3 + 4j])),
     case("Sigmoid", x=np.float32([-200, -30, 30, 200])),
     case("Exp", x=normal(0, 3)),
@@ -107,6 +107,12 @@ CASES = [
     case("SelectV2", condition=np.isfinite(EDGES), t=EDGES, e=np.float32(0)),
     case("ClipByValue", t=normal(9), clip_value_min=np.float32(-0.5), clip_value_max=uniform(9)),
     values_only("ClipByValue", t=EDGES, clip_value_min=np.float32(2), clip_value_max=np.float32(1)),
+    values_only(
+        "ClipByValue",
+        t=np.complex64([1 + 5j, -3]),
+        clip_value_min=np.complex64(0),
+        clip_value_max=np.complex64(2 + 2j),
+    ),
     failing("ClipByValue", t=normal(2, 3), clip_value_min=normal(3), clip_value_max=normal(3)),
     # Casts
     *(
@@ -119,7 +125,10 @@ CASES = [
         case("Cast", x=np.int64([-1, 0, 300, 2**40 + 5]), DstT=name)
         for name in ("bool", "uint8", "int32", "uint64", "float32", "float16")
     ),
-    *(case("Cast", x=np.complex64([2j, 1.5 - 1j, 0]), DstT=t) for t in ("float32", "bool", "int32")),
+    *(
+        case("Cast", x=np.complex64([2j, 1.5 - 1j, 0]), DstT=t)
+        for t in ("float32", "bool", "int32")
+    ),
     case("Cast", x=MASK, DstT="float32"),
     case("Cast", x=normal(3, dtype=bfloat16), DstT="float16"),
     *(

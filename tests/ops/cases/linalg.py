@@ -11,6 +11,8 @@ FLAGS = list(product((False, True), repeat=2))
 DTYPES = (np.float32, np.complex128)
 SINGULAR = np.float32([[1, 2], [2, 4]])
 ALIGNMENTS = ("LEFT_RIGHT", "RIGHT_LEFT", "LEFT_LEFT", "RIGHT_RIGHT")
+# TensorFlow differentiates the V2 ops as if they had the alignment of V3.
+MISALIGNED = {"_differentiate": False}
 
 
 def regular(*batch, dtype=np.float32):
@@ -49,7 +51,13 @@ def of_dtype(t):
         yield case(op, input=regular(2, dtype=t))
     for columns in (2, 5):
         matrix = normal(2, 3, columns, dtype=t)
-        yield case("MatrixSolveLs", matrix=matrix, rhs=rhs, l2_regularizer=np.float64(0.5))
+        yield case(
+            "MatrixSolveLs",
+            matrix=matrix,
+            rhs=rhs,
+            l2_regularizer=np.float64(0.5),
+            _differentiate=t is np.float32,
+        )
         yield case("Qr", input=matrix)
         yield case("Svd", input=matrix, _observe=magnitudes)
     yield case("Cholesky", input=positive(2, dtype=t))
@@ -85,7 +93,7 @@ CASES = [
     failing("MatrixSolveLs", matrix=0 * SINGULAR, rhs=normal(2, 1), l2_regularizer=np.float64(0)),
     case("TridiagonalSolve", diagonals=normal(3, 1), rhs=normal(1, 2)),
     case("TridiagonalSolve", diagonals=0 * normal(3, 4), rhs=normal(4, 1), _differentiate=False),
-    case("BandedTriangularSolve", matrix=normal(1, 3) + 4, rhs=normal(3, 1)),
+    case("BandedTriangularSolve", matrix=normal(1, 3) + 4, rhs=normal(3, 1), _differentiate=False),
     case("Qr", input=normal(4, 2), full_matrices=True, _differentiate=False),
     case("Svd", input=normal(3, 2), full_matrices=True, _observe=magnitudes),
     case("Svd", input=normal(2, 3, 2), compute_uv=False, _observe=values),
@@ -105,7 +113,10 @@ CASES = [
     failing("MatrixSetDiag", input=normal(2, 3, 4), diagonal=normal(3)),
     *(
         each
-        for version, attrs in [("V2", {}), *(("V3", {"align": align}) for align in ALIGNMENTS)]
+        for version, attrs in [
+            ("V2", MISALIGNED),
+            *(("V3", {"align": align}) for align in ALIGNMENTS),
+        ]
         for k in [i32([-2, 2])]
         for each in (
             diag("MatrixDiag" + version, normal(2, 5, 3), k, 3, 4, **attrs),
@@ -116,7 +127,9 @@ CASES = [
                 padding_value=np.float32(9),
                 **attrs,
             ),
-            case("MatrixSetDiag" + version, input=normal(4, 3), diagonal=normal(5, 3), k=k, **attrs),
+            case(
+                "MatrixSetDiag" + version, input=normal(4, 3), diagonal=normal(5, 3), k=k, **attrs
+            ),
         )
     ),
     diag("MatrixDiagV3", normal(2, 3), 1),

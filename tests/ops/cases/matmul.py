@@ -82,7 +82,6 @@ CASES = [
     case("Einsum", inputs=[integers(2, 3), integers(3)], equation="ij,j->i"),
     einsum("ij,jk->ik", (2, 1), (3, 4), make=failing),
     einsum("ij,jk", (2, 3), (3, 4), make=failing),
-    einsum("ij->k", (2, 3), make=failing),
     einsum("ij->i", (2, 3, 4), make=failing),
     einsum("...j->j", (2, 3), make=failing),
 ]

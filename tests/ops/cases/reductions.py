@@ -38,14 +38,20 @@ CASES = [
         for op in ("All", "Any")
         for mask, axes in [(normal(4, 2) > 0, 1), (normal(0, 2) > 0, [0])]
     ),
-    *(failing("Sum", input=normal(2, 3), reduction_indices=np.int32(axes)) for axes in (2, -3, [1, -1])),
+    *(
+        failing("Sum", input=normal(2, 3), reduction_indices=np.int32(axes))
+        for axes in (2, -3, [1, -1])
+    ),
     case("L2Loss", t=normal(2, 3)),
     *(
         case(op, input=x, dimension=np.int32(axis))
         for op in ("ArgMax", "ArgMin")
         for x, axis in [(normal(2, 3, 4), -2), (integers(3, 9, high=3), 1), (normal(5) > 0, 0)]
     ),
-    *(case(op, input=ODD, dimension=np.int64(1), output_type="int32") for op in ("ArgMax", "ArgMin")),
+    *(
+        case(op, input=ODD, dimension=np.int64(1), output_type="int32")
+        for op in ("ArgMax", "ArgMin")
+    ),
     failing("ArgMax", input=normal(2, 0), dimension=np.int32(1)),
     failing("ArgMin", input=normal(2), dimension=np.int32(1)),
     *(

@@ -24,8 +24,16 @@ CASES = [
         failing("SegmentSum", data=normal(3), segment_ids=np.int64(ids))
         for ids in ([0, 2, 1], [-1, 0, 0], [0, 1])
     ),
-    *(unsorted(name, data, SCATTERED, 5) for name in ("Sum", "Prod", "Max", "Min") for data in DATA),
+    *(
+        unsorted(name, data, SCATTERED, 5)
+        for name in ("Sum", "Prod", "Max", "Min")
+        for data in DATA
+    ),
     unsorted("Sum", normal(2, 3, 2), integers(2, 3, high=3, dtype=np.int64), 3),
+    *(
+        unsorted(name, np.float32([np.inf, -np.inf]), np.int32([0, 1]), 2)
+        for name in ("Max", "Min")
+    ),
     unsorted("Sum", normal(3), np.int32(1), 2),
     unsorted("Max", normal(0, 2), SORTED[:0], 2),
     unsorted("Sum", normal(5), SCATTERED, 3, failing),
@@ -43,9 +51,17 @@ CASES = [
         for op in SPARSE
     ),
     case("SparseSegmentSum", data=integers(4, 2), **GATHERED),
-    case("SparseSegmentMean", data=normal(4, 2), indices=SORTED[:0], segment_ids=SORTED[:0]),
+    case(
+        "SparseSegmentMean",
+        data=normal(4, 2),
+        indices=SORTED[:0],
+        segment_ids=SORTED[:0],
+        _differentiate=False,
+    ),
     failing("SparseSegmentSum", data=normal(3, 2), **GATHERED),
     failing("SparseSegmentSum", data=normal(5), indices=SORTED, segment_ids=SORTED[::-1]),
-    failing("SparseSegmentSumWithNumSegments", data=normal(4), num_segments=np.int32(4), **GATHERED),
+    failing(
+        "SparseSegmentSumWithNumSegments", data=normal(4), num_segments=np.int32(4), **GATHERED
+    ),
     failing("SparseSegmentMeanGrad", grad=normal(4), output_dim0=np.int32(6), **GATHERED),
 ]

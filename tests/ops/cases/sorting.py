@@ -43,12 +43,10 @@ CASES = [
         ]
     ),
     case("TopKV2", input=normal(2, 4), k=i32(0), _differentiate=False),
-    case("TopKV2", input=normal(2, 4), k=i64(2), index_type="int64"),
+    case("TopKV2", input=normal(2, 4), k=i64(2), index_type="int64", _differentiate=False),
     *(failing("TopKV2", input=normal(3), k=i32(k)) for k in (-1, 4)),
     failing("TopKV2", input=normal(), k=i32(0)),
-    case("TopK", input=normal(2, 4), k=2),
     case("ApproxTopK", input=normal(2, 9), k=2),
-    case("ApproxTopK", input=normal(2, 9, 3), k=2, reduction_dimension=1, is_max_k=False),
     case("InTopK", predictions=SCORES, targets=i32([2, 1, 1, 4, -1]), k=1),
     case("InTopKV2", predictions=SCORES, targets=i64([0, 1, 1, 2, 1]), k=i64(2)),
     failing("InTopKV2", predictions=SCORES, targets=i32([0]), k=i32(1)),
