@@ -14,6 +14,7 @@ from tensorlet.core.shapes import Dims
 from tensorlet.formats.tensor_pb2 import DataType, TensorProto, TensorShapeProto
 
 _MOST_AXES = 64  # NumPy's
+_MOST_REPEATS = 1 << 20  # a larger constant of one value, often an unused initialiser, is a view
 
 # The list that holds each dtype's values, and the NumPy type whose bits those values are.
 _LISTS = {
@@ -133,7 +134,9 @@ def decode_elements(proto: TensorProto, dtype: DType, shape: tuple[int, ...]) ->
     if len(values) == count:
         return values.reshape(shape)
     if not len(values):
-        return dtypes.zeros(shape, dtype)
+        values = dtypes.zeros(1, dtype)
+    if len(values) == 1 and count > _MOST_REPEATS:
+        return np.broadcast_to(values, shape)
     padded = np.empty(count, dtype.numpy)
     padded[: len(values)], padded[len(values) :] = values, values[-1:]
     return padded.reshape(shape)
