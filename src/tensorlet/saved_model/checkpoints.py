@@ -1,0 +1,109 @@
+"""Finding checkpoints and looking inside them: the reading half of `tf.train`."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from tensorlet.core.dtypes import DType
+from tensorlet.core.errors import NotFoundError, OpError
+from tensorlet.formats.checkpoint import open_checkpoint
+from tensorlet.formats.checkpoint_pb2 import CheckpointState
+from tensorlet.formats.files import write_whole
+from tensorlet.formats.messages import read_message
+from tensorlet.saved_model.reading import Path
+
+
+class NoCheckpointError(NotFoundError, ValueError):
+    """There is no checkpoint at the path. TensorFlow raises a ValueError."""
+
+
+class CheckpointReader:
+    """The tensors of one checkpoint, by name."""
+
+    def __init__(self, filepattern: Path) -> None:
+        self._reader = open_checkpoint(os.fsdecode(filepattern))
+
+    def has_tensor(self, tensor_str: str | bytes) -> bool:
+        return os.fsdecode(tensor_str) in self._reader
+
+    def get_tensor(self, tensor_str: str | bytes) -> Any:
+        """A copy of the value: an array, or a NumPy scalar or bytes for rank 0."""
+        array = self._reader.read(os.fsdecode(tensor_str))
+        return array.copy() if array.ndim else array[()]
+
+    def get_variable_to_shape_map(self) -> dict[str, list[int]]:
+        return {name: list(self._reader.describe(name).shape) for name in self._reader.names()}
+
+    def get_variable_to_dtype_map(self) -> dict[str, DType]:
+        return {name: self._reader.describe(name).dtype for name in self._reader.names()}
+
+
+def load_checkpoint(ckpt_dir_or_file: Path) -> CheckpointReader:
+    """A reader for the checkpoint with this prefix, or for the latest in this folder."""
+    path = os.fsdecode(ckpt_dir_or_file)
+    prefix = latest_checkpoint(path) if os.path.isdir(path) else path
+    if prefix is None:
+        raise NoCheckpointError(
+            f"Couldn't find a 'checkpoint' file that names a checkpoint in {path}. "
+            "Pass the checkpoint's prefix instead."
+        )
+    return CheckpointReader(prefix)
+
+
+def list_variables(ckpt_dir_or_file: Path) -> list[tuple[str, list[int]]]:
+    """The name and shape of each tensor in a checkpoint."""
+    return sorted(load_checkpoint(ckpt_dir_or_file).get_variable_to_shape_map().items())
+
+
+def load_variable(ckpt_dir_or_file: Path, name: str) -> Any:
+    """The value of one tensor in a checkpoint."""
+    return load_checkpoint(ckpt_dir_or_file).get_tensor(name.removesuffix(":0"))
+
+
+def checkpoint_exists(checkpoint_prefix: Path) -> bool:
+    """Whether there is a checkpoint, of either format, with this prefix."""
+    import glob
+
+    prefix = os.fsdecode(checkpoint_prefix)
+    return os.path.isfile(f"{prefix}.index") or any(map(os.path.isfile, glob.glob(prefix)))
+
+
+def get_checkpoint_state(
+    checkpoint_dir: Path, latest_filename: str | None = None
+) -> CheckpointState | None:
+    """The folder's list of checkpoints, with whole paths; None if it has no readable one."""
+    folder = os.fsdecode(checkpoint_dir)
+    try:
+        state = read_message(CheckpointState, os.path.join(folder, latest_filename or "checkpoint"))
+    except OpError:
+        return None
+    state.model_checkpoint_path = os.path.join(folder, state.model_checkpoint_path)
+    paths = state.all_model_checkpoint_paths
+    paths[:] = [os.path.join(folder, path) for path in paths]
+    return state
+
+
+def latest_checkpoint(checkpoint_dir: Path, latest_filename: str | None = None) -> str | None:
+    """The prefix of the checkpoint that was saved last in a folder, if there is one."""
+    state = get_checkpoint_state(checkpoint_dir, latest_filename)
+    if state and checkpoint_exists(state.model_checkpoint_path):
+        return state.model_checkpoint_path
+    return None
+
+
+def update_checkpoint_state(
+    save_dir: Path,
+    model_checkpoint_path: str,
+    all_model_checkpoint_paths: list[str] | None = None,
+    latest_filename: str | None = None,
+) -> None:
+    """Write a folder's list of checkpoints, with paths relative to it so that it can move."""
+    from google.protobuf import text_format
+
+    folder = os.fsdecode(save_dir) or "."
+    earlier = [p for p in all_model_checkpoint_paths or () if p != model_checkpoint_path]
+    paths = [os.path.relpath(path, folder) for path in [*earlier, model_checkpoint_path]]
+    state = CheckpointState(model_checkpoint_path=paths[-1], all_model_checkpoint_paths=paths)
+    text = text_format.MessageToString(state)
+    write_whole(os.path.join(folder, latest_filename or "checkpoint"), [text.encode()])

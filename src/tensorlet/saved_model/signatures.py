@@ -1,0 +1,270 @@
+"""Calling a loaded model's signatures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from tensorlet.core import shapes
+from tensorlet.core.dtypes import Array
+from tensorlet.core.errors import InvalidArgumentError
+from tensorlet.core.shapes import Dims
+from tensorlet.graph import nest
+from tensorlet.graph.context import OBSERVERS, convert, current, is_tensor_like, raw
+from tensorlet.graph.graph import Function
+from tensorlet.graph.registry import BoundKernel
+from tensorlet.graph.site import Resources
+from tensorlet.graph.specs import TensorSpec, TypeSpec
+from tensorlet.graph.support import require_supported
+from tensorlet.graph.tensor import EagerTensor, Tensor
+
+
+class Computation(Protocol):
+    """What a signature computes, from its flat inputs to its flat outputs."""
+
+    resources: Resources
+
+    def closed(self, dims: Sequence[Dims]) -> Function:
+        """A function of the inputs alone, which have these shapes, to run with `resources`."""
+
+    def open(self) -> tuple[Function, list[Tensor]]:
+        """A function that may run anywhere, and the tensors to pass it after the inputs."""
+
+
+class Signature:
+    """A model's entry point: call it with tensors or arrays by name, and get a dict of tensors.
+
+    A sparse or ragged input is listed as its components, as in TensorFlow. It may also be passed
+    whole, under the name that `groups` maps to theirs.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        inputs: dict[str, TensorSpec],
+        outputs: Any,
+        computation: Computation,
+        defaults: Mapping[str, Array] | None = None,
+        groups: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        self.name, self.computation = name, computation
+        self.structured_input_signature: tuple[tuple[()], dict[str, TensorSpec]] = ((), inputs)
+        self.structured_outputs = outputs
+        self._inputs, self._defaults, self._groups = inputs, defaults or {}, groups or {}
+        self._output_dtypes = [spec.dtype for spec in flat_specs(outputs)]
+        self._programs: dict[bool, BoundKernel] = {}
+        # All that a call needs to skip the checks, if it looks like the last one.
+        self._expected = [(key, spec.dtype, spec.dtype.numpy) for key, spec in inputs.items()]
+        self._last: tuple[list[tuple[int, ...]], BoundKernel | None] = [], None
+        is_plain = isinstance(outputs, dict) and all(type(s) is TensorSpec for s in outputs.values())
+        self._output_names = sorted(outputs) if is_plain else None
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if OBSERVERS.get() or not current().executes_eagerly:
+            return self._apply(self._named(args, kwargs))
+        arrays, sizes = [], []
+        for key, dtype, stored in self._expected:
+            value = kwargs.get(key)
+            if type(value) is EagerTensor and value.dtype is dtype:
+                value = value.buffer
+            elif type(value) is np.ndarray and value.dtype == stored and dtype.is_numeric:
+                value = value.copy()  # an output or a variable may keep it
+            else:
+                break
+            arrays.append(value)
+            sizes.append(value.shape)
+        if args or not len(arrays) == len(kwargs) == len(self._expected):
+            arrays = [self._array(key, value) for key, value in self._named(args, kwargs).items()]
+            sizes = [array.shape for array in arrays]
+        last_sizes, program = self._last
+        results = program(*arrays) if program and sizes == last_sizes else self._run(arrays, sizes)
+        tensors = map(EagerTensor, results, self._output_dtypes)
+        if self._output_names is None:
+            return self._structured(tensors)
+        return dict(zip(self._output_names, tensors))
+
+    def _run(self, arrays: list[Array], sizes: list[tuple[int, ...]]) -> list[Array]:
+        """Declared shapes can be wrong, so as in TensorFlow any are tried; they explain a failure."""
+        misfit = self._misfit(sizes)
+        if misfit is None:
+            program = self._program(declared_shapes=True)
+            self._last = sizes, program
+            return program(*arrays)
+        try:
+            return self._program(declared_shapes=False)(*arrays)
+        except InvalidArgumentError as error:
+            raise InvalidArgumentError(f"{misfit}.\nIt failed at {error.message}") from None
+
+    def _misfit(self, given: Sequence[Dims]) -> str | None:
+        for (key, spec), dims in zip(self._inputs.items(), given):
+            if not shapes.compatible(spec.dims, dims):
+                return (
+                    f"Input '{key}' of signature '{self.name}' must have shape "
+                    f"{shapes.show(spec.dims)}, but has shape {shapes.show(dims)}"
+                )
+        return None
+
+    def _program(self, declared_shapes: bool) -> BoundKernel:
+        if declared_shapes not in self._programs:
+            dims = [spec.dims if declared_shapes else None for spec in self._inputs.values()]
+            self._programs[declared_shapes] = self._prepare(dims)
+        return self._programs[declared_shapes]
+
+    def _prepare(self, dims: Sequence[Dims]) -> BoundKernel:
+        """The one place where a signature's graph is decoded and made ready to run."""
+        return prepared(
+            self.computation.closed(dims), self.computation.resources, f"Signature '{self.name}'"
+        )
+
+    @cached_property
+    def _open(self) -> tuple[Function, list[Tensor]]:
+        function, captured = self.computation.open()
+        require_supported(function, f"Signature '{self.name}'")
+        return function, captured
+
+    def _apply(self, values: dict[str, Any]) -> Any:
+        """A call that a tape or a graph must see as an op."""
+        tensors = [self._tensor(key, value) for key, value in values.items()]
+        function, captured = self._open
+        results = raw.StatefulPartitionedCall(
+            [*tensors, *captured], Tout=self._output_dtypes, f=function
+        )
+        if not current().executes_eagerly and self._misfit([t.dims for t in tensors]) is None:
+            for result, spec in zip(results, self.outputs):
+                if shapes.compatible(result.dims, spec.dims):
+                    result.set_shape(spec.dims)
+        return self._structured(iter(results))
+
+    def _structured(self, tensors: Iterator[Tensor]) -> Any:
+        def take(spec: Any) -> Any:
+            is_spec = isinstance(spec, TypeSpec)
+            return nest.fill(spec, tensors, expand_composites=True) if is_spec else spec
+
+        return nest.map_structure(take, self.structured_outputs)
+
+    def _named(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+        """The value of each flat input, in order."""
+        if args and not (len(args) == len(self._inputs) == 1 and not kwargs):
+            raise TypeError(f"Signature '{self.name}' takes its inputs by name: {self._usage()}.")
+        given = dict(zip(self._inputs, args))
+        for key, value in kwargs.items():
+            parts = _components(value)
+            if parts is None:
+                given[key] = value
+            else:
+                numbered = [key, *(f"{key}_{n}" for n in range(1, len(parts)))]
+                given.update(zip(self._groups.get(key, numbered), parts))
+        given = {**self._defaults, **given}
+        if given.keys() != self._inputs.keys():
+            faults = [f"has no input '{key}'" for key in given if key not in self._inputs]
+            faults += [f"is missing the input '{key}'" for key in self._inputs if key not in given]
+            raise TypeError(
+                f"Signature '{self.name}' {' and '.join(faults)}. It takes {self._usage()}."
+            )
+        return {key: given[key] for key in self._inputs}
+
+    def _usage(self) -> str:
+        listed = [f"{k}: {s.dtype.name}{shapes.show(s.dims)}" for k, s in self._inputs.items()]
+        return ", ".join(listed) or "no inputs"
+
+    def _array(self, key: str, value: Any) -> Array:
+        tensor = self._tensor(key, value)
+        if not isinstance(tensor, EagerTensor):
+            raise TypeError(f"{tensor!r} belongs to a graph and cannot be used outside it")
+        return tensor.array
+
+    def _tensor(self, key: str, value: Any) -> Tensor:
+        dtype = self._inputs[key].dtype
+        try:
+            tensor = convert(value, hint=dtype)
+        except (TypeError, ValueError) as error:
+            raise TypeError(f"Input '{key}' of signature '{self.name}': {error}") from None
+        if tensor.dtype is not dtype:
+            raise InputTypeError(
+                f"Input '{key}' of signature '{self.name}' must be {dtype.name}, "
+                f"but is {tensor.dtype.name}. Cast it first."
+            )
+        return tensor
+
+    @property
+    def inputs(self) -> list[TensorSpec]:
+        return list(self._inputs.values())
+
+    @property
+    def outputs(self) -> list[TensorSpec]:
+        return flat_specs(self.structured_outputs)
+
+    @property
+    def output_dtypes(self) -> Any:
+        return nest.map_structure(lambda spec: spec and spec.dtype, self.structured_outputs)
+
+    @property
+    def output_shapes(self) -> Any:
+        return nest.map_structure(lambda spec: spec and spec.shape, self.structured_outputs)
+
+    @property
+    def variables(self) -> tuple[Any, ...]:
+        return tuple(handle.variable for handle in self._open[1] if hasattr(handle, "variable"))
+
+    @property
+    def trainable_variables(self) -> tuple[Any, ...]:
+        return tuple(variable for variable in self.variables if variable.trainable)
+
+    def __repr__(self) -> str:
+        return f"<Signature {self.name}({self._usage()}) -> {self.structured_outputs}>"
+
+
+class InputTypeError(InvalidArgumentError, TypeError):
+    """An input has the wrong dtype. TensorFlow raises either of these, by the model's age."""
+
+
+def _components(value: Any) -> Sequence[Any] | None:
+    if is_tensor_like(value):
+        return None
+    if hasattr(value, "dense_shape"):
+        return value.indices, value.values, value.dense_shape
+    return value._components() if hasattr(value, "row_splits") else None
+
+
+def flat_specs(structure: Any) -> list[TensorSpec]:
+    """The specs of the tensors in a structure, in the order in which a function takes them."""
+    leaves = nest.flatten(structure, expand_composites=True)
+    return [leaf for leaf in leaves if isinstance(leaf, TensorSpec)]
+
+
+def prepared(function: Function, resources: Resources, what: str) -> BoundKernel:
+    from tensorlet.runtime.program import Program
+
+    require_supported(function, what)
+    return Program(function, resources)
+
+
+class Signatures(Mapping[str, Signature]):
+    """A model's signatures by name, each built when first asked for."""
+
+    def __init__(self, names: Iterable[str], build: Callable[[str], Signature]) -> None:
+        self._built: dict[str, Signature | None] = dict.fromkeys(names)
+        self._build = build
+
+    def __getitem__(self, name: str) -> Signature:
+        if name not in self._built:
+            raise KeyError(f"The model has no signature {name!r}. It has {list(self)}.")
+        signature = self._built[name]
+        if signature is None:
+            signature = self._built[name] = self._build(name)
+        return signature
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._built
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._built)
+
+    def __len__(self) -> int:
+        return len(self._built)
+
+    def __repr__(self) -> str:
+        return f"Signatures({list(self)})"
