@@ -2,38 +2,123 @@
 
 from __future__ import annotations
 
-import numpy as np
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import is_
 
+from tensorlet.compiler.passes.baking import Oven
+from tensorlet.compiler.passes.preparing import listing, prepare
+from tensorlet.core import dtypes, settings
 from tensorlet.core.dtypes import Array
-from tensorlet.core.errors import KERNEL_FAULTS, at_node
-from tensorlet.graph.context import entered
-from tensorlet.graph.graph import Function, ancestors
-from tensorlet.graph.site import Resources
-from tensorlet.graph.tensor import EagerTensor
-from tensorlet.runtime.eager import EagerContext
+from tensorlet.graph.graph import Body, Function
+from tensorlet.graph.site import Resources, Site
+from tensorlet.ops.variables import EPOCH, Cell
+from tensorlet.runtime.interpreter import Interpreter, States
+
+# A program whose assumptions have failed this often stops making any.
+_MOST_SURPRISES = 4
+
+
+@dataclass
+class _Version:
+    """One preparation of a function, and what it takes for granted."""
+
+    body: Body
+    interpreter: Interpreter
+    epoch: object
+    baked: dict[Cell, Array | None]
+    handles: dict[int, Array]  # resource arguments, by position
 
 
 class Program:
-    """Runs a function: flat arrays of the right dtypes in, flat arrays out."""
+    """Runs a function: flat arrays of the right dtypes in, flat read-only arrays out.
 
-    def __init__(self, function: Function, resources: Resources) -> None:
+    It is prepared at the first call. Variables that the function does not write, and resources
+    that it is passed, are taken for constants; those that change after all are read anew at every
+    call from then on. Programs that share `states` share their random ops' counters.
+    """
+
+    def __init__(self, function: Function, resources: Resources, states: States | None = None) -> None:
         self.function, self.resources = function, resources
+        self._states: States = {} if states is None else states
+        self._version: _Version | None = None
+        self._changing_cells: set[Cell] = set()
+        self._changing_arguments: set[int] = set()
+        self._surprises = 0
+        self._lock = threading.RLock()
 
     def __call__(self, *arrays: Array) -> list[Array]:
-        body, context = self.function.body, EagerContext()
-        context.resources = self.resources
-        values = {t: EagerTensor(array, t.dtype) for t, array in zip(body.inputs, arrays)}
-        roots = [t.node for t in body.outputs if t not in values] + list(body.targets)
-        order = ancestors(
-            roots, lambda n: [t.node for t in n.inputs if t not in values] + n.control_inputs
+        return [_read_only(result) for result in self._current(arrays).interpreter(*arrays)]
+
+    def prepared(self, *arrays: Array) -> Body:
+        """The body that a call with these arguments would run."""
+        return self._current(arrays).body
+
+    def _current(self, arrays: Sequence[Array]) -> _Version:
+        version = self._version
+        if version is None or version.epoch is not EPOCH.token or _other_handles(version, arrays):
+            with self._lock:
+                if self._version is None or not self._still_holds(self._version, arrays):
+                    self._version = self._prepare(arrays)
+                return self._version
+        return version
+
+    def _still_holds(self, version: _Version, arrays: Sequence[Array]) -> bool:
+        epoch = EPOCH.token
+        cells = [cell for cell, value in version.baked.items() if cell.bake() is not value]
+        arguments = _other_handles(version, arrays)
+        if not (cells or arguments):
+            version.epoch = epoch
+            return True
+        # A variable that has only now got its first value may well keep it.
+        self._changing_cells.update(cell for cell in cells if version.baked[cell] is not None)
+        self._changing_arguments.update(arguments)
+        self._surprises += 1
+        return False
+
+    def _prepare(self, arrays: Sequence[Array]) -> _Version:
+        started, epoch, source = time.perf_counter(), EPOCH.token, self.function.body
+        if len(arrays) != len(source.inputs):
+            raise TypeError(
+                f"{self.function.name} takes {len(source.inputs)} tensors, not {len(arrays)}"
+            )
+        hopeful = self._surprises < _MOST_SURPRISES
+        handles = {
+            index: arrays[index]
+            for index, tensor in enumerate(source.inputs)
+            if hopeful and tensor.dtype is dtypes.resource and arrays[index].ndim == 0
+            if index not in self._changing_arguments
+        }
+        oven = Oven(self._site, self._changing_cells, enabled=hopeful)
+        compiling = settings.jit_enabled()
+        body = prepare(source, oven, handles, expands=lambda node: compiling)
+        interpreter = Interpreter(body, self.resources, self._states)
+        settings.debug(
+            settings.TIMINGS,
+            lambda: (
+                f"prepared {self.function.name} in {(time.perf_counter() - started) * 1e3:.1f} ms: "
+                f"{len(body.graph.nodes)} nodes, {len(oven.baked)} variables baked"
+            ),
         )
-        with entered(context, observers=()), np.errstate(all="ignore"):
-            for node in order:
-                try:
-                    inputs = [values[t] for t in node.inputs]
-                    results = context.run(node.definition, inputs, node.attrs, node.name)
-                except KERNEL_FAULTS as fault:
-                    raise at_node(fault, node.name, node.type) from None
-                for tensor, result in zip(node.outputs, results):
-                    values.setdefault(tensor, result)
-        return [values[t].array for t in body.outputs]
+        settings.debug(settings.GRAPHS, lambda: f"{self.function.name}:\n{listing(body, '  ')}")
+        return _Version(body, interpreter, epoch, oven.baked, handles)
+
+    def _site(self, name: str) -> Site:
+        state = self._states.setdefault(name, {})
+        return Site(name, self.resources, lambda f: Program(f, self.resources), state)
+
+
+def _other_handles(version: _Version, arrays: Sequence[Array]) -> list[int]:
+    """The positions at which `arrays` hold other resources than were baked in."""
+    handles = version.handles
+    if all(map(is_, map(arrays.__getitem__, handles), handles.values())):
+        return []
+    return [index for index, held in handles.items() if arrays[index].item() is not held.item()]
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.setflags(write=False)
+    return view

@@ -1,0 +1,51 @@
+"""The passes in order, from a function's body to one that is ready to run or compile."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from tensorlet.compiler.passes.baking import Oven
+from tensorlet.compiler.passes.dead_code import remove_dead_code
+from tensorlet.compiler.passes.flattening import flatten
+from tensorlet.compiler.passes.functions import all_nodes, functions_of
+from tensorlet.core.dtypes import Array
+from tensorlet.core.errors import UnimplementedError
+from tensorlet.graph.graph import Body, Node
+
+
+def prepare(
+    body: Body, oven: Oven, known: Mapping[int, Array], expands: Callable[[Node], bool]
+) -> Body:
+    """A prepared copy of `body`. The arguments are those of `flatten`."""
+    return check_supported(remove_dead_code(flatten(body, oven, known, expands)))
+
+
+def check_supported(body: Body) -> Body:
+    """Name every op that tensorlet lacks, each with a node that uses it."""
+    users: dict[str, list[str]] = {}
+    for node in all_nodes(body):
+        if node.definition is None:
+            users.setdefault(node.type, []).append(node.name)
+    if users:
+        listed = ", ".join(
+            f"{op} (node '{first}'{f' and {len(others)} more' if others else ''})"
+            for op, (first, *others) in sorted(users.items())
+        )
+        noun = "ops" if len(users) > 1 else "op"
+        raise UnimplementedError(f"tensorlet does not support the {noun} {listed}")
+    return body
+
+
+def listing(body: Body, indent: str = "") -> str:
+    """A prepared body as text, one node to a line."""
+    lines = []
+    for node in body.graph.nodes.values():
+        operands = ", ".join(tensor.name.removesuffix(":0") for tensor in node.inputs)
+        if node.type == "Const":
+            value = node.attrs["value"]
+            operands = str(value.tolist()) if value.size <= 8 else f"shape {list(value.shape)}"
+        lines.append(f"{indent}{node.name} = {node.type}({operands})")
+        for function in functions_of(node.type, node.attrs):
+            lines += [f"{indent}  {function.name}:", listing(function.body, indent + "    ")]
+    lines.append(f"{indent}return {', '.join(tensor.name for tensor in body.outputs)}")
+    return "\n".join(lines)

@@ -1,0 +1,243 @@
+"""TF1's Session: runs parts of a graph, and holds the state of its variables and tables."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tensorlet.core import dtypes, shapes
+from tensorlet.core.dtypes import Array
+from tensorlet.graph import nest
+from tensorlet.graph.context import entered, is_tensor_like
+from tensorlet.graph.conversion import to_array
+from tensorlet.graph.graph import DEFAULT_SESSION, Body, Function, Graph, Node, SymbolicTensor
+from tensorlet.graph.scopes import get_default_graph
+from tensorlet.graph.site import Resources
+from tensorlet.graph.tensor import Tensor
+from tensorlet.runtime.interpreter import States
+from tensorlet.runtime.program import Program
+
+_MOST_PROGRAMS = 128
+
+
+class _Step(NamedTuple):
+    """One combination of fetches and feeds."""
+
+    program: Program
+    feeds: list[SymbolicTensor]
+    has_value: list[bool]  # for each fetch: a node has none
+
+
+class Session:
+    """Runs a graph. Any number of threads may use one session, and the graph may grow meanwhile.
+
+    The graph's file ops may reach only the folders in `allow_files`, or any if it is True.
+    `target` and `config` are accepted for TensorFlow's sake.
+    """
+
+    def __init__(
+        self,
+        target: str = "",
+        graph: Graph | None = None,
+        config: Any = None,
+        *,
+        allow_files: bool | str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = False,
+    ) -> None:
+        if target:
+            raise ValueError(f"A session runs in this process, so it cannot reach {target!r}.")
+        if not (graph is None or isinstance(graph, Graph)):
+            raise TypeError(f"graph must be a Graph, not {type(graph).__name__}")
+        self.graph = get_default_graph() if graph is None else graph
+        folders = _folders(allow_files)
+        self.resources = Resources(readable=folders, writable=folders)
+        self._states: States = {}
+        self._steps: OrderedDict[Any, _Step] = OrderedDict()
+        self._lock = threading.Lock()
+        self._entered: list[ExitStack] = []
+        self._closed = False
+
+    @property
+    def graph_def(self) -> Any:
+        return self.graph.as_graph_def()
+
+    def run(
+        self,
+        fetches: Any,
+        feed_dict: Mapping[Any, Any] | None = None,
+        options: Any = None,
+        run_metadata: Any = None,
+    ) -> Any:
+        """Compute `fetches`, a structure of tensors, nodes, variables and names, into a like one."""
+        if self._closed:
+            raise RuntimeError("Attempted to use a closed Session.")
+        feeds = _flat_feeds(feed_dict or {})
+        step = self._step(nest.flatten(fetches, expand_composites=True), feeds)
+        arrays = list(map(_fed_array, feeds.values(), step.feeds))
+        if step.program.prepared(*arrays).targets:  # a variable might keep the caller's array
+            arrays = [array.copy() for array in arrays]
+        results = iter(step.program(*arrays))
+        leaves = (next(results).copy() if valued else None for valued in step.has_value)
+        return _fill(fetches, leaves)
+
+    def make_callable(
+        self, fetches: Any, feed_list: Sequence[Any] | None = None, accept_options: bool = False
+    ) -> Callable[..., Any]:
+        """A function that runs `fetches`, given a value for each of `feed_list`."""
+        keys = list(feed_list or ())
+        for fetch in nest.flatten(fetches, expand_composites=True):
+            self._element(fetch, "fetch")
+
+        def call(*values: Any, **options: Any) -> Any:
+            if len(values) != len(keys):
+                raise TypeError(f"Expected {len(keys)} values to feed, but got {len(values)}.")
+            return self.run(fetches, dict(zip(keys, values)), **options)
+
+        return call
+
+    def _step(self, fetches: list[Any], feeds: Mapping[Any, Any]) -> _Step:
+        # Names are resolved only once: a graph may grow, but what a name means does not change.
+        key = (tuple(fetches), tuple(feeds))
+        with self._lock:
+            try:
+                self._steps.move_to_end(key)
+            except (KeyError, TypeError):
+                step = self._steps[key] = self._plan(fetches, feeds)
+                if len(self._steps) > _MOST_PROGRAMS:
+                    self._steps.popitem(last=False)
+                return step
+            return self._steps[key]
+
+    def _plan(self, fetches: list[Any], feeds: Iterable[Any]) -> _Step:
+        wanted = [self._element(fetch, "fetch") for fetch in fetches]
+        inputs = [self._feed(key) for key in feeds]
+        outputs = [each for each in wanted if isinstance(each, SymbolicTensor)]
+        targets = [each for each in wanted if isinstance(each, Node)]
+        function = Function("session", Body(self.graph, inputs, outputs, targets))
+        program = Program(function, self.resources, self._states)
+        return _Step(program, inputs, [isinstance(each, SymbolicTensor) for each in wanted])
+
+    def _element(self, value: Any, role: str) -> SymbolicTensor | Node:
+        if isinstance(value, str | bytes):
+            name = value if isinstance(value, str) else value.decode()
+            try:
+                if ":" in name:
+                    return self.graph.get_tensor_by_name(name)
+                return self.graph.get_operation_by_name(name)
+            except KeyError as error:
+                raise ValueError(f"Cannot {role} '{name}': {error.args[0]}") from None
+        if is_tensor_like(value):
+            with entered(self.graph, observers=()):
+                value = value._as_tensor()
+        if not isinstance(value, SymbolicTensor | Node):
+            raise TypeError(f"Cannot {role} {value!r}: it is not a graph's tensor, node or name.")
+        if value.graph is not self.graph:
+            raise ValueError(f"Cannot {role} {value!r}: it is not an element of this graph.")
+        return value
+
+    def _feed(self, key: Any) -> SymbolicTensor:
+        try:
+            tensor = self._element(key, "feed")
+        except ValueError as error:
+            raise TypeError(str(error)) from None
+        if isinstance(tensor, Node):
+            raise TypeError(f"Cannot feed the node '{tensor.name}': feed '{tensor.name}:0'.")
+        return tensor
+
+    @contextmanager
+    def as_default(self) -> Iterator[Session]:
+        """Let `Tensor.eval` and `Operation.run` use this session."""
+        token = DEFAULT_SESSION.set(self)
+        try:
+            yield self
+        finally:
+            DEFAULT_SESSION.reset(token)
+
+    def close(self) -> None:
+        """Let go of the variables and tables."""
+        self._closed = True
+        with self._lock:
+            self._steps.clear()
+        self._states.clear()
+        self.resources.shared.clear()
+
+    def __enter__(self) -> Session:
+        stack = ExitStack()
+        stack.enter_context(self.graph.as_default())
+        stack.enter_context(self.as_default())
+        self._entered.append(stack)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._entered.pop().close()
+        self.close()
+
+
+class InteractiveSession(Session):
+    """A session that is the default one until it is closed."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._previous = DEFAULT_SESSION.get()
+        DEFAULT_SESSION.set(self)
+
+    def close(self) -> None:
+        super().close()
+        if DEFAULT_SESSION.get() is self:
+            DEFAULT_SESSION.set(self._previous)
+
+
+def get_default_session() -> Session | None:
+    return DEFAULT_SESSION.get()
+
+
+def _folders(allowed: Any) -> tuple[str, ...] | None:
+    if isinstance(allowed, bool):
+        return None if allowed else ()
+    return tuple(map(os.fspath, [allowed] if isinstance(allowed, str | os.PathLike) else allowed))
+
+
+def _flat_feeds(feed_dict: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """Feeds whose keys are single tensors, rather than tuples or composite tensors."""
+    if not any(isinstance(key, tuple | nest.Expandable) for key in feed_dict):
+        return feed_dict
+    flat: dict[Any, Any] = {}
+    for keys, values in feed_dict.items():
+        for key, value in zip(nest.flatten(keys), nest.flatten_up_to(keys, values)):
+            if not isinstance(key, nest.Expandable):
+                flat[key] = value
+                continue
+            parts = value._components() if isinstance(value, nest.Expandable) else value
+            flat.update(zip(key._components(), parts, strict=True))
+    return flat
+
+
+def _fed_array(value: Any, tensor: SymbolicTensor) -> Array:
+    if isinstance(value, Tensor):
+        raise TypeError(f"The value fed to '{tensor.name}' must be an array, not a Tensor.")
+    if tensor.dtype is dtypes.string:
+        array = to_array(value, dtypes.string)[0]
+    elif tensor.dtype.numpy == object:
+        array = value if isinstance(value, np.ndarray) else dtypes.box(value)
+    else:
+        try:
+            array = np.asarray(value, tensor.dtype.numpy)
+        except OverflowError:
+            raise TypeError(f"{value} does not fit '{tensor.name}', {tensor.dtype.name}.") from None
+    if not shapes.compatible(array.shape, tensor.dims):
+        raise ValueError(
+            f"Cannot feed value of shape {array.shape} for Tensor {tensor.name}, "
+            f"which has shape {tensor.shape}"
+        )
+    return array
+
+
+def _fill(fetches: Any, leaves: Iterator[Array | None]) -> Any:
+    """The results in the structure of the fetches, with scalars in place of 0-d arrays."""
+    plain = (leaf if leaf is None or leaf.ndim else leaf[()] for leaf in leaves)
+    return nest.fill(fetches, plain, expand_composites=True)
