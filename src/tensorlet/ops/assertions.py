@@ -54,7 +54,9 @@ def _define_check(name: str, infinities: dict[str, Any]) -> None:
     )
     def check_numerics(x: Array, *, message: str) -> Array:
         if not np.isfinite(x).all():
-            found = [kind for kind, test in {**infinities, "NaN": np.isnan}.items() if test(x).any()]
+            found = [
+                kind for kind, test in {**infinities, "NaN": np.isnan}.items() if test(x).any()
+            ]
             listed = " and ".join(found) if len(found) < 3 else "{}, {}, and {}".format(*found)
             raise InvalidArgumentError(f"{message} : Tensor had {listed} values")
         return x

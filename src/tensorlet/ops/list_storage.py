@@ -93,7 +93,8 @@ class TensorList:
         if other is None:
             return self
         require(
-            isinstance(other, TensorList) and (other.dtype, other.length) == (self.dtype, self.length),
+            isinstance(other, TensorList)
+            and (other.dtype, other.length) == (self.dtype, self.length),
             "cannot add {} and {}",
             self,
             other,
@@ -127,7 +128,9 @@ class Optional:
             return self
         require(isinstance(other, Optional), "cannot add an optional and {}", other)
         require(list(self.types) == list(other.types), "cannot add optionals of different types")
-        return Optional(self.values and list(map(_sum, self.values, other.values or ())), self.types)
+        return Optional(
+            self.values and list(map(_sum, self.values, other.values or ())), self.types
+        )
 
     __radd__ = __add__
 

@@ -86,7 +86,9 @@ def _stacked(elements: TensorList, items: list[Array | None], element_shape: Arr
     for shape in found:
         dims = shapes.merge(dims, shape)
     zeros = _zeros(replace(elements, sample=None), dims)
-    stacked = np.empty(limits.checked_shape((len(items), *zeros.shape), zeros.itemsize), zeros.dtype)
+    stacked = np.empty(
+        limits.checked_shape((len(items), *zeros.shape), zeros.itemsize), zeros.dtype
+    )
     for index, item in enumerate(items):
         stacked[index, ...] = zeros if item is None else item
     return stacked

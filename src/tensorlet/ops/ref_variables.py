@@ -20,9 +20,7 @@ def _define(call: str, attributes: str, form: str = "", **parts: object) -> None
 
 
 _SHARED = "shape: shape; dtype: type; container: string = ''; shared_name: string = ''"
-define(
-    "VariableV2() -> ref: &dtype", _SHARED, shape=lambda *, shape: shape, effects=Effect.READ
-)
+define("VariableV2() -> ref: &dtype", _SHARED, shape=lambda *, shape: shape, effects=Effect.READ)
 define(
     "Variable() -> ref: &dtype", _SHARED, shape=lambda *, shape: shape or None, effects=Effect.READ
 )

@@ -72,7 +72,7 @@ class TensorArray:
     def zeros(self, dims: Dims) -> Array:
         if dims is None or None in dims:
             raise UnimplementedError(
-                f"the array is empty, and its element shape {shapes.show(dims)} is not fully defined"
+                f"the array is empty, and element shape {shapes.show(dims)} is not fully defined"
             )
         shape = limits.checked_shape(dims, self.dtype.size)
         return np.broadcast_to(dtypes.zeros((), self.dtype), shape)
@@ -163,7 +163,9 @@ def _gradient_array(handle: Array, source: str, prefix: tuple[int, ...] = ()) ->
     forward.grows = False
     if source not in forward.gradients:
         dims = None if forward.dims is None else prefix + forward.dims
-        written = {i: (*prefix, *each) for i, each in forward.written_dims.items() if each is not None}
+        written = {
+            i: (*prefix, *each) for i, each in forward.written_dims.items() if each is not None
+        }
         forward.gradients[source] = TensorArray(
             forward.dtype, dims, forward.size, accumulates=True, written_dims=dict(written)
         )
@@ -253,7 +255,9 @@ def _gathered_dims(handle: Tensor, indices: Tensor, flow: Tensor, *, element_sha
     shape=_gathered_dims,
     effects=Effect.READ,
 )
-def gather(handle: Array, indices: Array, flow: Array, *, dtype: DType, element_shape: Dims) -> Array:
+def gather(
+    handle: Array, indices: Array, flow: Array, *, dtype: DType, element_shape: Dims
+) -> Array:
     array = _held(handle, TensorArray, dtype)
     check_rank(indices, 1, "indices")
     array.dims = shapes.merge(array.dims, element_shape)
@@ -300,7 +304,11 @@ _STACK: dict[str, Any] = {"shape": lambda *inputs: (2,), "effects": Effect.READ}
 
 
 @op("Stack() -> handle: &string", "elem_type: type; stack_name: string = ''", **_STACK)
-@op("StackV2(max_size: int32) -> handle: resource", "elem_type: type; stack_name: string = ''", **_STACK)
+@op(
+    "StackV2(max_size: int32) -> handle: resource",
+    "elem_type: type; stack_name: string = ''",
+    **_STACK,
+)
 def create_stack(max_size: Array | None = None) -> Array:
     return _handle(Stack(-1 if max_size is None else scalar(max_size, "max_size")))
 

@@ -25,7 +25,7 @@ _FULL_SIZE = ("grad", "delta")  # every other input is a scalar
 def _optimiser(
     name: str, slots: str, inputs: str, flag: str = "", *, ref: bool = True, sparse: bool = False
 ) -> Callable[[Rule], Rule]:
-    """Define the forms of Apply<name>. The rule's last parameter is the attribute `flag`, if any."""
+    """Define the forms of Apply<name>. The rule takes the attribute `flag` last, if any."""
     states, others = ["var", *slots.split()], inputs.split()
 
     def register(rule: Rule) -> Rule:
@@ -39,7 +39,10 @@ def _optimiser(
             call = f"{prefix}Apply{name}({arguments})"
             expand = _expansion(rule, len(states), others, bool(prefix))
             define(
-                f"Resource{call.format('resource')}", attributes, expand=expand, effects=Effect.WRITE
+                f"Resource{call.format('resource')}",
+                attributes,
+                expand=expand,
+                effects=Effect.WRITE,
             )
             if ref:
                 REF_OPTIMISERS.append(f"{prefix}Apply{name}")
@@ -182,7 +185,9 @@ def _proximal_adagrad(var: Any, accum: Any, lr: Any, l1: Any, l2: Any, grad: Any
     return _shrunk(var - grad * rate, rate, l1, l2), accum
 
 
-@_optimiser("FtrlV2", "accum linear", "grad lr l1 l2 l2_shrinkage lr_power", _SCALE_LINEAR, sparse=True)
+@_optimiser(
+    "FtrlV2", "accum linear", "grad lr l1 l2 l2_shrinkage lr_power", _SCALE_LINEAR, sparse=True
+)
 def _ftrl_v2(var: Any, accum: Any, linear: Any, *inputs: Any) -> Any:
     grad, lr, l1, l2, shrinkage, lr_power, scales_linear = inputs
     new_accum = accum + grad * grad

@@ -57,7 +57,9 @@ class Interpreter:
             used = [slots[tensor] for tensor in node.inputs]
             step = _Step(self._bind(node), _picker(used), slice(start, produced.stop), [], node)
             self._steps.append(step)
-            last_step.update(dict.fromkeys([*produced, *filter(last_step.__contains__, used)], step))
+            last_step.update(
+                dict.fromkeys([*produced, *filter(last_step.__contains__, used)], step)
+            )
         returned = [slots[tensor] for tensor in body.outputs]
         for slot in last_step.keys() - returned:
             last_step[slot].last_uses.append(slot)

@@ -40,7 +40,9 @@ class Program:
     call from then on. Programs that share `states` share their random ops' counters.
     """
 
-    def __init__(self, function: Function, resources: Resources, states: States | None = None) -> None:
+    def __init__(
+        self, function: Function, resources: Resources, states: States | None = None
+    ) -> None:
         self.function, self.resources = function, resources
         self._states: States = {} if states is None else states
         self._version: _Version | None = None

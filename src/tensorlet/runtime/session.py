@@ -73,7 +73,7 @@ class Session:
         options: Any = None,
         run_metadata: Any = None,
     ) -> Any:
-        """Compute `fetches`, a structure of tensors, nodes, variables and names, into a like one."""
+        """Compute `fetches`, a structure of tensors, nodes, variables and names, in kind."""
         if self._closed:
             raise RuntimeError("Attempted to use a closed Session.")
         feeds = _flat_feeds(feed_dict or {})
@@ -222,7 +222,7 @@ def _fed_array(value: Any, tensor: SymbolicTensor) -> Array:
         raise TypeError(f"The value fed to '{tensor.name}' must be an array, not a Tensor.")
     if tensor.dtype is dtypes.string:
         array = to_array(value, dtypes.string)[0]
-    elif tensor.dtype.numpy == object:
+    elif tensor.dtype.numpy.kind == "O":
         array = value if isinstance(value, np.ndarray) else dtypes.box(value)
     else:
         try:

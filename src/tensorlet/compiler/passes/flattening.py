@@ -232,7 +232,9 @@ class _Builder(Context):
         ]
         cond = self._specialise(attrs["cond"], inputs, carried, f"{name}/cond")
         step = self._specialise(attrs["body"], inputs, carried, f"{name}/body")
-        step = Function(step.name, step.body._replace(outputs=[step.body.outputs[i] for i in carried]))
+        step = Function(
+            step.name, step.body._replace(outputs=[step.body.outputs[i] for i in carried])
+        )
         node = self._structured("While", [inputs[i] for i in carried], [cond, step], name)
         results = dict(zip(carried, node.outputs))
         return [tensor if i in invariant else results[i] for i, tensor in enumerate(inputs)]

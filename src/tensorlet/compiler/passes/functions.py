@@ -93,7 +93,8 @@ class PassedThrough:
             position = index if unchanged else None
         elif kind:
             first, *rest = (
-                self.arguments(branch, depth).get(index) for branch in functions_of(kind, node.attrs)
+                self.arguments(branch, depth).get(index)
+                for branch in functions_of(kind, node.attrs)
             )
             position = first + 1 if first is not None and set(rest) <= {first} else None
         return None if position is None or position >= len(node.inputs) else node.inputs[position]

@@ -66,7 +66,9 @@ class _Rewriter:
         # a loop as well as outside.
         if node.type == "Identity":
             return source.node.type == "VarHandleOp" and node.name == f"{source.node.name}/read"
-        return node.type in _CARRIERS or node.type == "Switch" or bool(node.attrs.get("is_constant"))
+        return (
+            node.type in _CARRIERS or node.type == "Switch" or bool(node.attrs.get("is_constant"))
+        )
 
     def _use_resource_form(self, node: Node) -> None:
         assert node.definition
@@ -104,7 +106,9 @@ class _Rewriter:
         if tensor not in self._held:
             return tensor
         attrs: dict[str, object] = {"dtype": self._held[tensor]}
-        return self._add("ReadVariableOp", [tensor], attrs, f"{tensor.node.name}/value", after).outputs[0]
+        return self._add(
+            "ReadVariableOp", [tensor], attrs, f"{tensor.node.name}/value", after
+        ).outputs[0]
 
     def _add(
         self,

@@ -114,7 +114,10 @@ def _convert(
             case "TensorArrayWriteV3":
                 grows = settings["dynamic_size"]
                 become(
-                    node, "TensorListSetItem", [flow, *operands], resize_if_index_out_of_bounds=grows
+                    node,
+                    "TensorListSetItem",
+                    [flow, *operands],
+                    resize_if_index_out_of_bounds=grows,
                 )
     for flow in flows:
         flow.dtype = dtypes.variant
