@@ -1,0 +1,41 @@
+# Each target sets up what it needs under .venv/. Only Python 3.11+ and make are assumed.
+PYTHON ?= python3
+DEMO := .venv/demo
+DEV := .venv/dev
+
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+export RAY_USAGE_STATS_ENABLED := 0
+export AWS_EC2_METADATA_DISABLED := true
+
+.PHONY: demo test lint surface
+
+# Classify a picture, in an environment that has no TensorFlow.
+demo: $(DEMO)/ready
+	$(DEMO)/bin/tensorlet show examples/digits
+	$(DEMO)/bin/tensorlet run examples/digits --input image=examples/digit.png
+
+# Compare with real TensorFlow. ARGS goes to pytest, as in `make test ARGS=tests/cli`.
+test: $(DEV)/ready
+	$(DEV)/bin/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(DEV)/ready
+	$(DEV)/bin/ruff check .
+	$(DEV)/bin/ruff format --check .
+	$(DEV)/bin/mypy
+	$(DEV)/bin/lint-imports
+
+# Record the public names and flags as they are now, and rewrite the tables of docs/api.md.
+surface: $(DEV)/ready
+	$(DEV)/bin/python -m tests.surface.record
+
+$(DEMO)/ready: pyproject.toml
+	$(PYTHON) -m venv $(DEMO)
+	$(DEMO)/bin/pip install --quiet --editable .
+	touch $@
+
+# tf-keras asks for the GPU build of TensorFlow, which --no-deps keeps out.
+$(DEV)/ready: pyproject.toml
+	$(PYTHON) -m venv $(DEV)
+	$(DEV)/bin/pip install --quiet --editable ".[dev]"
+	$(DEV)/bin/pip install --quiet --no-deps "tf-keras==2.21.*"
+	touch $@

@@ -1,0 +1,22 @@
+"""Start-up time is a feature, and imports are most of it."""
+
+import subprocess
+import sys
+
+REPORT_NEW_PACKAGES = """
+import sys
+before = set(sys.modules)
+import {}
+new = {{name.partition(".")[0] for name in set(sys.modules) - before}}
+print(*sorted(new - sys.stdlib_module_names), end="")
+"""
+
+
+def output_of_importing(module):
+    script = REPORT_NEW_PACKAGES.format(module)
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def test_importing_tensorlet_prints_nothing_and_loads_no_other_package():
+    assert output_of_importing("tensorlet") == "tensorlet"
