@@ -56,6 +56,13 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "nest": {
         "graph.nest": "assert_same_structure flatten is_nested map_structure pack_sequence_as",
     },
-    "saved_model": {},
-    "train": {},
+    "saved_model": {
+        "saved_model.loading": "load",
+        "saved_model.reading": "contains_saved_model",
+    },
+    "train": {
+        "saved_model.checkpoints": """
+            get_checkpoint_state latest_checkpoint list_variables load_checkpoint load_variable
+        """,
+    },
 }

@@ -82,7 +82,10 @@ def _add(entries: dict[bytes, BundleEntryProto], key: bytes, entry: BundleEntryP
     first = entries.setdefault(key, entry)
     if first is entry:
         return
-    if not (first.slices and entry.slices) or (first.dtype, first.shape) != (entry.dtype, entry.shape):
+    if not (first.slices and entry.slices) or (first.dtype, first.shape) != (
+        entry.dtype,
+        entry.shape,
+    ):
         raise InvalidArgumentError(f"the checkpoint would hold the key {key!r} twice")
     first.slices.extend(entry.slices)
 

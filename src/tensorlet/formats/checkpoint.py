@@ -232,7 +232,9 @@ def open_checkpoint(prefix: str) -> Reader:
         return Bundle(prefix)
     import glob
 
-    paths = [prefix] if os.path.isfile(prefix) else sorted(filter(os.path.isfile, glob.glob(prefix)))
+    paths = (
+        [prefix] if os.path.isfile(prefix) else sorted(filter(os.path.isfile, glob.glob(prefix)))
+    )
     if not paths:
         raise NotFoundError(
             f"Failed to find any matching files for {prefix}: there is no {prefix}.index. "

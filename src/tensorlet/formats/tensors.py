@@ -107,7 +107,9 @@ def read_lengths(data: Any, count: int) -> tuple[list[int], int]:
 
 
 def split_strings(data: bytes, lengths: list[int]) -> Array:
-    require(sum(lengths) == len(data), "strings of {} bytes in all have {}", sum(lengths), len(data))
+    require(
+        sum(lengths) == len(data), "strings of {} bytes in all have {}", sum(lengths), len(data)
+    )
     strings, start = np.empty(len(lengths), object), 0
     for index, length in enumerate(lengths):
         strings[index] = data[start : start + length]

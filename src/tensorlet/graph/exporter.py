@@ -7,7 +7,13 @@ from collections.abc import Callable, Iterable
 
 from tensorlet.core import dtypes
 from tensorlet.core.errors import STATUS_BY_CODE, UnimplementedError
-from tensorlet.formats.graph_pb2 import AttrValue, FunctionDef, FunctionDefLibrary, GraphDef, NodeDef
+from tensorlet.formats.graph_pb2 import (
+    AttrValue,
+    FunctionDef,
+    FunctionDefLibrary,
+    GraphDef,
+    NodeDef,
+)
 from tensorlet.formats.tensors import encode_dims
 from tensorlet.graph import attributes
 from tensorlet.graph.decoder import INVALID

@@ -82,7 +82,9 @@ class Library:
         for name in values:
             value = values[name]
             names_function = value.HasField("func") or value.list.func
-            if name not in ("_output_shapes", "_input_shapes") and (functions or not names_function):
+            if name not in ("_output_shapes", "_input_shapes") and (
+                functions or not names_function
+            ):
                 with suppress(OpError):
                     attrs[name] = attributes.decode_undeclared(
                         value, lambda reference: self.function(reference.name, reference.attr)

@@ -76,7 +76,9 @@ def matching_files(pattern: Array, *, site: Site) -> Array:
     require(pattern.ndim <= 1, "pattern must be a scalar or a vector, not {}", list(pattern.shape))
     # Checking resolves any `..`, and no wildcard matches one, so the matches are allowed too.
     patterns = [site.resources.check_path(each).replace("[^", "[!") for each in pattern.flat]
-    found = [os.fsencode(path) for each in patterns for path in glob.glob(each, include_hidden=True)]
+    found = [
+        os.fsencode(path) for each in patterns for path in glob.glob(each, include_hidden=True)
+    ]
     return np.array(sorted(found), object)
 
 

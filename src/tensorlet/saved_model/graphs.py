@@ -42,12 +42,18 @@ class ModelGraph:
         self.export, self.resources, self.meta_graph = export, resources, export.meta_graph
         self.node_defs = index_nodes(self.meta_graph.graph_def.node)
         self.library = Library(self.meta_graph.graph_def)
-        self._paths = {asset.tensor_info.name: export.asset_path(asset) for asset in export.assets()}
+        self._paths = {
+            asset.tensor_info.name: export.asset_path(asset) for asset in export.assets()
+        }
         # Steps of the set-up that need ops which tensorlet lacks, by the resources they touch.
         self._skipped: dict[str, str] = {}
 
     def cut(
-        self, feeds: Feeds, fetches: Sequence[tuple[str, DType]], targets: Iterable[str], library: Library
+        self,
+        feeds: Feeds,
+        fetches: Sequence[tuple[str, DType]],
+        targets: Iterable[str],
+        library: Library,
     ) -> Body:
         """A new graph with just what lies between the feeds and the fetches and targets."""
         decoder = Decoder(self.node_defs, library, Graph())

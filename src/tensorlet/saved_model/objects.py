@@ -153,7 +153,9 @@ class ObjectGraph:
 
         optimizers = []
         for number in pending:
-            require(0 <= matched[number] < len(stored), "the checkpoint's object graph is cut short")
+            require(
+                0 <= matched[number] < len(stored), "the checkpoint's object graph is cut short"
+            )
             theirs = stored[matched[number]]
             if theirs.attributes:
                 keys[number] = {each.name: each.checkpoint_key for each in theirs.attributes}
@@ -279,7 +281,9 @@ class SavedFunction:
 
     def closed(self, dims: Sequence[Dims]) -> Function:
         graph, attrs = Graph(), self._call_attrs
-        inputs = [graph.placeholder(dtype, each, "input") for dtype, each in zip(attrs["Tin"], dims)]
+        inputs = [
+            graph.placeholder(dtype, each, "input") for dtype, each in zip(attrs["Tin"], dims)
+        ]
         captured = [graph.constant(tensor.array, tensor.dtype) for tensor in self._captures()]
         call = graph.add_node("StatefulPartitionedCall", inputs + captured, attrs, "call")
         return Function(self.name, Body(graph, inputs, call.outputs, [call]))

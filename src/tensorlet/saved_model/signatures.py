@@ -59,7 +59,9 @@ class Signature:
         # All that a call needs to skip the checks, if it looks like the last one.
         self._expected = [(key, spec.dtype, spec.dtype.numpy) for key, spec in inputs.items()]
         self._last: tuple[list[tuple[int, ...]], BoundKernel | None] = [], None
-        is_plain = isinstance(outputs, dict) and all(type(s) is TensorSpec for s in outputs.values())
+        is_plain = isinstance(outputs, dict) and all(
+            type(s) is TensorSpec for s in outputs.values()
+        )
         self._output_names = sorted(outputs) if is_plain else None
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:

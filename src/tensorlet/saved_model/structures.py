@@ -57,7 +57,9 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "type_spec_value": decode_type_spec,
     "list_value": lambda proto: list(map(decode_structure, proto.values)),
     "tuple_value": lambda proto: tuple(map(decode_structure, proto.values)),
-    "dict_value": lambda proto: {k: decode_structure(proto.fields[k]) for k in sorted(proto.fields)},
+    "dict_value": lambda proto: {
+        k: decode_structure(proto.fields[k]) for k in sorted(proto.fields)
+    },
     "named_tuple_value": _named_tuple,
     "tensor_value": lambda proto: EagerTensor(decode_tensor(proto), decode_dtype(proto.dtype)),
     "numpy_value": decode_tensor,
