@@ -10,6 +10,13 @@ _DTYPES = """
     uint16 uint32 uint64 variant
 """
 
+_TAGS = "GPU SERVING TPU TRAINING"
+_SIGNATURE_KEYS = """
+    CLASSIFY_INPUTS CLASSIFY_METHOD_NAME CLASSIFY_OUTPUT_CLASSES CLASSIFY_OUTPUT_SCORES
+    DEFAULT_SERVING_SIGNATURE_DEF_KEY PREDICT_INPUTS PREDICT_METHOD_NAME PREDICT_OUTPUTS
+    REGRESS_INPUTS REGRESS_METHOD_NAME REGRESS_OUTPUTS
+"""
+
 NAMESPACES: dict[str, dict[str, str]] = {
     "": {
         "core.dtypes": _DTYPES,
@@ -28,7 +35,8 @@ NAMESPACES: dict[str, dict[str, str]] = {
     },
     "compat": {},
     "compat.v1": {
-        "formats.schema": "GraphDef",
+        "formats.graph_pb2": "AttrValue GraphDef NameAttrList NodeDef",
+        "formats.model_pb2": "MetaGraphDef TensorInfo",
         "graph.composite": "SparseTensorValue",
         "graph.scopes": """
             GraphKeys disable_eager_execution disable_v2_behavior=disable_eager_execution
@@ -36,8 +44,24 @@ NAMESPACES: dict[str, dict[str, str]] = {
         """,
         "runtime.session": "Session",
     },
-    "compat.v1.saved_model": {},
-    "compat.v1.train": {},
+    "compat.v1.saved_model": {
+        "saved_model.loading": "load_v2=load",
+        "saved_model.meta_graphs": "load",
+    },
+    "compat.v1.saved_model.loader": {
+        "saved_model.meta_graphs": "load",
+        "saved_model.reading": "maybe_saved_model_directory=contains_saved_model",
+    },
+    "compat.v1.saved_model.signature_constants": {"saved_model.constants": _SIGNATURE_KEYS},
+    "compat.v1.saved_model.tag_constants": {"saved_model.constants": _TAGS},
+    "compat.v1.train": {
+        "saved_model.checkpoints": """
+            NewCheckpointReader=CheckpointReader checkpoint_exists remove_checkpoint
+            update_checkpoint_state
+        """,
+        "saved_model.meta_graphs": "export_meta_graph import_meta_graph write_graph",
+        "saved_model.saver": "Saver",
+    },
     "compat.v2": {},
     "dtypes": {
         "core.dtypes": _DTYPES,
@@ -57,6 +81,10 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "graph.nest": "assert_same_structure flatten is_nested map_structure pack_sequence_as",
     },
     "saved_model": {
+        "saved_model.constants": f"""
+            {_TAGS} {_SIGNATURE_KEYS} ASSETS_DIRECTORY SAVED_MODEL_FILENAME_PB
+            SAVED_MODEL_FILENAME_PBTXT VARIABLES_DIRECTORY VARIABLES_FILENAME
+        """,
         "saved_model.loading": "load",
         "saved_model.reading": "contains_saved_model",
     },

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import DecodeError, Message
 
-from tensorlet.formats.files import damaged, read_stored
+from tensorlet.formats.files import damaged, read_stored, write_whole
 
 M = TypeVar("M", bound=Message)
 
@@ -30,6 +30,15 @@ def read_message(kind: type[M], path: str) -> M:
     if _NEVER_IN_TEXT.isdisjoint(data[:_SNIFFED_BYTES]):
         return _parse_text(kind, data, path)
     return parse(kind, data, path)
+
+
+def write_message(message: Message, path: str, as_text: bool = False) -> None:
+    if as_text:
+        from google.protobuf import text_format
+
+        write_whole(path, [text_format.MessageToString(message).encode()])
+    else:
+        write_whole(path, [message.SerializeToString(deterministic=True)])
 
 
 class _OwnTypes:

@@ -125,7 +125,7 @@ def _block(pairs: list[tuple[bytes, bytes]]) -> bytes:
         if count and count % _RESTART_INTERVAL == 0:
             restarts.append(len(block))
             previous = b""
-        shared = len(os.path.commonprefix([previous, key]))
+        shared = len(os.path.commonprefix([previous, key]))  # noqa: RUF071 (keys are not paths)
         block += varint(shared) + varint(len(key) - shared) + varint(len(value))
         block += key[shared:] + value
         previous = key

@@ -103,7 +103,7 @@ class Library:
 
 
 def _bindings(declared: OpDef, values: Bindings) -> dict[str, AttrValue]:
-    return {a.name: values[a.name] if a.name in values else a.default_value for a in declared.attr}
+    return {attr.name: values.get(attr.name, attr.default_value) for attr in declared.attr}
 
 
 def _dtypes(arg: OpDef.ArgDef, bindings: Bindings) -> list[DType]:

@@ -9,8 +9,8 @@ from tensorlet.core.dtypes import DType
 from tensorlet.core.errors import NotFoundError, OpError
 from tensorlet.formats.checkpoint import open_checkpoint
 from tensorlet.formats.checkpoint_pb2 import CheckpointState
-from tensorlet.formats.files import write_whole
-from tensorlet.formats.messages import read_message
+from tensorlet.formats.files import op_errors
+from tensorlet.formats.messages import read_message, write_message
 from tensorlet.saved_model.reading import Path
 
 
@@ -99,11 +99,19 @@ def update_checkpoint_state(
     latest_filename: str | None = None,
 ) -> None:
     """Write a folder's list of checkpoints, with paths relative to it so that it can move."""
-    from google.protobuf import text_format
-
     folder = os.fsdecode(save_dir) or "."
     earlier = [p for p in all_model_checkpoint_paths or () if p != model_checkpoint_path]
     paths = [os.path.relpath(path, folder) for path in [*earlier, model_checkpoint_path]]
     state = CheckpointState(model_checkpoint_path=paths[-1], all_model_checkpoint_paths=paths)
-    text = text_format.MessageToString(state)
-    write_whole(os.path.join(folder, latest_filename or "checkpoint"), [text.encode()])
+    write_message(state, os.path.join(folder, latest_filename or "checkpoint"), as_text=True)
+
+
+def remove_checkpoint(checkpoint_prefix: Path, meta_graph_suffix: str = "meta") -> None:
+    """Delete a checkpoint's files, the index first so that none is ever listed but incomplete."""
+    import glob
+
+    prefix = glob.escape(os.fsdecode(checkpoint_prefix))
+    for suffix in ("index", "data-?????-of-?????", glob.escape(meta_graph_suffix)):
+        for path in glob.glob(f"{prefix}.{suffix}"):
+            with op_errors(path):
+                os.unlink(path)

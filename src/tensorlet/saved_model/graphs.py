@@ -35,6 +35,14 @@ def variable_defs(meta_graph: MetaGraphDef, key: str) -> list[VariableDef]:
     return [parse(VariableDef, each, f"the collection '{key}'") for each in encoded]
 
 
+def restores_variables(export: Export) -> bool:
+    """An export without variables may have a saver all the same, and no checkpoint."""
+    ops = (node_def.op for node_def in export.meta_graph.graph_def.node)
+    return bool(export.meta_graph.saver_def.restore_op_name) and any(
+        op.startswith("Restore") or op.endswith("PartitionedCall") for op in ops
+    )
+
+
 class ModelGraph:
     """A meta graph's GraphDef, of which only the parts that get used are decoded."""
 
@@ -83,14 +91,9 @@ class ModelGraph:
 
     def restore(self) -> None:
         saver = self.meta_graph.saver_def
-        if saver.restore_op_name and self._has_restore_ops():
+        if restores_variables(self.export):
             self._set_up([saver.restore_op_name], {saver.filename_tensor_name: self._prefix()})
         self._set_up(self.export.init_nodes(), {})
-
-    def _has_restore_ops(self) -> bool:
-        """An export without variables may have a saver all the same, and no checkpoint."""
-        ops = {node_def.op for node_def in self.node_defs.values()}
-        return any(op.startswith("Restore") or op.endswith("PartitionedCall") for op in ops)
 
     def _prefix(self) -> bytes:
         return self.export.checkpoint_prefix().encode(errors="surrogateescape")

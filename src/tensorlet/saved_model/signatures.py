@@ -89,7 +89,7 @@ class Signature:
         return dict(zip(self._output_names, tensors))
 
     def _run(self, arrays: list[Array], sizes: list[tuple[int, ...]]) -> list[Array]:
-        """Declared shapes can be wrong, so as in TensorFlow any are tried; they explain a failure."""
+        """As in TensorFlow any shapes are tried, since declared ones can be wrong."""
         misfit = self._misfit(sizes)
         if misfit is None:
             program = self._program(declared_shapes=True)

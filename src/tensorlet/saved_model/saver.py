@@ -1,0 +1,159 @@
+"""TF1's Saver, which moves a session's variables to and from checkpoints by their names."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from tensorlet.core import dtypes
+from tensorlet.formats.model_pb2 import SaverDef
+from tensorlet.graph.context import entered, raw
+from tensorlet.graph.graph import Graph
+from tensorlet.graph.importer import as_message
+from tensorlet.graph.scopes import GraphKeys, get_default_graph
+from tensorlet.graph.site import Resources
+from tensorlet.saved_model import checkpoints
+from tensorlet.saved_model.reading import Path
+
+if TYPE_CHECKING:
+    from tensorlet.runtime.session import Session
+
+
+class Saver:
+    """Saves and restores `var_list`, a list or a dict by name; by default all global variables.
+
+    With a `saver_def` it runs the ops that the default graph already has for this.
+    """
+
+    def __init__(
+        self,
+        var_list: Any = None,
+        reshape: bool = False,
+        sharded: bool = False,
+        max_to_keep: int | None = 5,
+        *,
+        name: str | None = None,
+        saver_def: Any = None,
+        allow_empty: bool = False,
+        save_relative_paths: bool = False,
+    ) -> None:
+        self._graph = get_default_graph()
+        self.last_checkpoints: list[str] = []
+        if saver_def is not None:
+            self.saver_def = as_message(SaverDef, saver_def)
+            return
+        variables = _by_name(self._graph, var_list)
+        if not (variables or allow_empty):
+            raise ValueError("No variables to save")
+        with entered(self._graph, observers=()), self._graph.name_scope(name or "save"):
+            self.saver_def = _add_ops(self._graph, variables, reshape) if variables else SaverDef()
+        self.saver_def.max_to_keep = max_to_keep or 0
+
+    def as_saver_def(self) -> SaverDef:
+        return self.saver_def
+
+    def restore(self, sess: Session, save_path: Path | None) -> None:
+        """Give the session's variables the values in the checkpoint with this prefix."""
+        if save_path is None:
+            raise ValueError("Can't load save_path when it is None.")
+        if not self.saver_def.restore_op_name:
+            return
+        prefix = os.fsdecode(save_path)
+        if not checkpoints.checkpoint_exists(prefix):
+            raise checkpoints.NoCheckpointError(
+                f"The passed save_path is not a valid checkpoint: {prefix}. "
+                "Pass the checkpoint's prefix, without .index, .meta or .data."
+            )
+        with _allowing(sess.resources, "readable", f"{prefix}.index"):
+            sess.run(self.saver_def.restore_op_name, {self.saver_def.filename_tensor_name: prefix})
+
+    def save(
+        self,
+        sess: Session,
+        save_path: Path,
+        global_step: Any = None,
+        latest_filename: str | None = None,
+        meta_graph_suffix: str = "meta",
+        write_meta_graph: bool = True,
+        write_state: bool = True,
+    ) -> str | None:
+        """Write a checkpoint, and beside it the graph. Returns the prefix."""
+        if not self.saver_def.save_tensor_name:
+            return None
+        prefix = os.fsdecode(save_path)
+        if global_step is not None:
+            step = sess.run(global_step) if hasattr(global_step, "op") else global_step
+            prefix = f"{prefix}-{int(step)}"
+        folder = os.path.dirname(prefix) or "."
+        # A sharded saver writes its parts to a folder of its own beside the checkpoint.
+        with _allowing(sess.resources, "writable", folder):
+            sess.run(self.saver_def.save_tensor_name, {self.saver_def.filename_tensor_name: prefix})
+        if write_meta_graph:
+            self.export_meta_graph(f"{prefix}.{meta_graph_suffix}")
+        if write_state:
+            written = [each for each in self.last_checkpoints if each != prefix] + [prefix]
+            self.last_checkpoints = written[-self.saver_def.max_to_keep :]
+            checkpoints.update_checkpoint_state(
+                folder, prefix, self.last_checkpoints, latest_filename
+            )
+            for old in written[: -len(self.last_checkpoints)]:
+                checkpoints.remove_checkpoint(old, meta_graph_suffix)
+        return prefix
+
+    def export_meta_graph(self, filename: Path | None = None, *, as_text: bool = False) -> Any:
+        """The graph with this saver, as a MetaGraphDef, written to `filename` if one is given."""
+        from tensorlet.saved_model.meta_graphs import export_meta_graph
+
+        return export_meta_graph(
+            filename, saver_def=self.saver_def, as_text=as_text, graph=self._graph
+        )
+
+
+@contextmanager
+def _allowing(resources: Resources, right: str, path: str) -> Iterator[None]:
+    """Let a session's ops reach a file or folder that the caller has named, for a while."""
+    if getattr(resources, right) is None:
+        yield
+        return
+    setattr(resources, right, (*getattr(resources, right), path))
+    try:
+        yield
+    finally:
+        kept = list(getattr(resources, right))
+        kept.remove(path)
+        setattr(resources, right, tuple(kept))
+
+
+def _by_name(graph: Graph, var_list: Any) -> dict[str, Any]:
+    if isinstance(var_list, Mapping):
+        return dict(sorted(var_list.items()))
+    listed = graph.get_collection(GraphKeys.GLOBAL_VARIABLES) if var_list is None else var_list
+    return dict(sorted({variable.op.name: variable for variable in listed}.items()))
+
+
+def _add_ops(graph: Graph, variables: dict[str, Any], reshape: bool) -> SaverDef:
+    path = raw.PlaceholderWithDefault("model", shape=(), name="Const")
+    names, whole = list(variables), [""] * len(variables)
+    written = raw.SaveV2(path, names, whole, [each.value() for each in variables.values()])
+    with graph.control_dependencies([written]):
+        saved = raw.Identity(path, name="control_dependency")
+    stored = [dtypes.as_dtype(variable.dtype) for variable in variables.values()]
+    writes = []
+    for variable, value in zip(
+        variables.values(), raw.RestoreV2(path, names, whole, dtypes=stored)
+    ):
+        value = raw.Reshape(value, variable.dims) if reshape else value
+        if hasattr(variable, "handle"):
+            writes.append(raw.AssignVariableOp(variable.handle, value, validate_shape=True))
+        else:
+            writes.append(raw.Assign(variable, value))
+    with graph.control_dependencies(writes):
+        restored = raw.NoOp(name="restore_all")
+    return SaverDef(
+        filename_tensor_name=path.name,
+        save_tensor_name=saved.name,
+        restore_op_name=restored.name,
+        version=SaverDef.V2,
+    )
