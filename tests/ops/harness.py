@@ -1,7 +1,6 @@
 """Runs a case under TensorFlow, and under tensorlet eagerly, as a graph and backwards."""
 
 import inspect
-from dataclasses import dataclass
 
 import numpy as np
 import tensorflow as tf
@@ -12,6 +11,7 @@ from tensorlet.graph.context import OBSERVERS, apply, convert
 from tensorlet.graph.graph import Body, Function, Graph
 from tensorlet.graph.site import Resources
 from tensorlet.runtime.program import Program
+from tests.ops.table import Typed
 
 # Relative to each value, and to the largest: sums cancel.
 TOLERANCES = {"float16": 4e-3, "bfloat16": 3e-2, "float32": 2e-5, "complex64": 2e-5}
@@ -37,14 +37,6 @@ def flatten(outputs):
     if isinstance(outputs, list | tuple):
         return [tensor for output in outputs for tensor in flatten(output)]
     return [outputs] if hasattr(outputs, "dtype") else []
-
-
-@dataclass
-class Typed:
-    """An operand whose dtype NumPy cannot express, such as quint8."""
-
-    value: object
-    dtype: str
 
 
 def map_inputs(case, make):

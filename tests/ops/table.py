@@ -1,4 +1,8 @@
-"""The table of op cases. Each module in `cases/` lists its family's as CASES."""
+"""The table of op cases. Each module in `cases/` lists its family's as CASES.
+
+Ops that need state, handles, functions or files are listed as SCRIPTS instead: functions that take
+`tf`, which is either library, run in an empty folder, and return the values to compare.
+"""
 
 import importlib
 import os
@@ -29,6 +33,14 @@ class Case:
     id: str = ""
 
 
+@dataclass
+class Typed:
+    """An operand whose dtype NumPy cannot express, such as quint8."""
+
+    value: object
+    dtype: str
+
+
 def case(op, /, *, _differentiate=True, _observe=None, **arguments):
     return Case(op, arguments, differentiate=_differentiate, observe=_observe)
 
@@ -57,13 +69,21 @@ def strings(values):
     return np.array(values, object)
 
 
-def all_cases():
-    """Every case, or those of the modules that FAMILIES names, separated by commas."""
+def _listed(attribute):
+    """What every family lists, or those that FAMILIES names, separated by commas."""
     present = [module.name for module in pkgutil.iter_modules(cases.__path__)]
-    found, counts = [], Counter()
-    for family in os.environ["FAMILIES"].split(",") if "FAMILIES" in os.environ else present:
-        for each in importlib.import_module(f"{cases.__name__}.{family}").CASES:
-            counts[each.op] += 1
-            each.id = f"{each.op}-{counts[each.op]}"
-            found.append(each)
+    families = os.environ["FAMILIES"].split(",") if "FAMILIES" in os.environ else present
+    modules = [importlib.import_module(f"{cases.__name__}.{family}") for family in families]
+    return [each for module in modules for each in getattr(module, attribute, [])]
+
+
+def all_cases():
+    found, counts = _listed("CASES"), Counter()
+    for each in found:
+        counts[each.op] += 1
+        each.id = f"{each.op}-{counts[each.op]}"
     return found
+
+
+def all_scripts():
+    return _listed("SCRIPTS")

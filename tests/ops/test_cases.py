@@ -4,8 +4,9 @@ import pytest
 import tensorflow as tf
 
 from tensorlet.core import errors
+from tests.api import both
 from tests.ops import harness
-from tests.ops.table import all_cases
+from tests.ops.table import all_cases, all_scripts
 
 CASES = all_cases()
 
@@ -27,9 +28,16 @@ def test_result(case, monkeypatch):
     harness.assert_outputs(case, program(*feeds), want)
 
     monkeypatch.setenv("TENSORLET_JIT", "2")
-    program, feeds, outputs = harness.trace(case, lambda dims: dims, is_data)
+    program, feeds, outputs = harness.trace(case, as_in_models(case), is_data)
     harness.assert_shapes_cover(outputs, want)
     harness.assert_outputs(case, program(*feeds), want)
+
+
+def as_in_models(case):
+    """Compiling is dear, so cases take turns: all sizes known, or the first of each left open."""
+    if int(case.id.rpartition("-")[2]) % 2:
+        return lambda dims: dims
+    return lambda dims: dims and (None, *dims[1:])
 
 
 def is_data(tensor):
@@ -46,12 +54,22 @@ def test_error(case, monkeypatch):
         harness.run_ours(case)
 
     monkeypatch.setenv("TENSORLET_JIT", "2")
-    try:
-        program, feeds, _ = harness.trace(case, lambda dims: None)
-    except (ValueError, TypeError):
-        return  # refused while the graph was built, as TensorFlow does where it can tell
-    with pytest.raises(expected, match=case.op):
-        program(*feeds)
+    for declare in (lambda dims: None, lambda dims: (None,) * len(dims), lambda dims: dims):
+        try:
+            program, feeds, _ = harness.trace(case, declare)
+        except (ValueError, TypeError):
+            return  # refused while the graph was built, as TensorFlow does where it can tell
+        with pytest.raises(expected, match=case.op):
+            program(*feeds)
+
+
+@pytest.mark.parametrize("script", all_scripts(), ids=lambda script: script.__name__)
+def test_script(script, tmp_path_factory, monkeypatch):
+    def in_empty_folder(library):
+        monkeypatch.chdir(tmp_path_factory.mktemp("script"))
+        return script(library)
+
+    both.same(in_empty_folder)
 
 
 @each([case for case in CASES if case.differentiate and not case.fails and not case.observe])

@@ -129,10 +129,15 @@ def _sum_range(first: _Range, second: _Range, headroom: int) -> _Range:
 def quantized_add(x: Array, y: Array, *bounds: Array) -> Any:
     spans = [_range(low, high, dtypes.quint8) for low, high in zip(bounds[::2], bounds[1::2])]
     wide = _sum_range(spans[0], spans[1], 1 << 14)
-    # As in TensorFlow, each narrow step counts for a whole number of wide ones.
-    ends = [wide.encode(span.decode(np.arange(2))) for span in spans]
-    terms = [zero + codes * (one - zero) for codes, (zero, one) in zip((x, y), ends)]
-    return _as_doubles("AddV2", *terms), wide.low, wide.high
+
+    def widened(codes: Array, span: _Range) -> Array:
+        if codes.size == 1:
+            return wide.encode(span.decode(codes))
+        # As in TensorFlow, each narrow step counts for a whole number of wide ones.
+        zero, one = wide.encode(span.decode(np.arange(2)))
+        return zero + codes * (one - zero)
+
+    return _as_doubles("AddV2", *map(widened, (x, y), spans)), wide.low, wide.high
 
 
 @op(

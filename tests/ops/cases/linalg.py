@@ -75,7 +75,8 @@ CASES = [
     *(failing(op, input=SINGULAR) for op in ("MatrixInverse", "Lu")),
     failing("Qr", input=normal(3)),
     case("LogMatrixDeterminant", input=SINGULAR, _differentiate=False),
-    case("Cholesky", input=np.stack([positive(), -positive()]), _differentiate=False),
+    # Above the diagonal of a failed factor, TensorFlow leaves memory as it found it.
+    case("Cholesky", input=np.stack([positive(), -positive()]), _observe=lambda ys: [np.tril(*ys)]),
     case("CholeskyGrad", l=regular(2), grad=normal(2, 3, 3)),
     case("MatrixLogarithm", input=regular(2, dtype=np.complex128)),
     failing("MatrixSolve", matrix=SINGULAR, rhs=normal(2, 1)),

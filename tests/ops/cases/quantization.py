@@ -1,7 +1,6 @@
 import numpy as np
 
-from tests.ops.harness import Typed
-from tests.ops.table import case, failing, integers, normal
+from tests.ops.table import Typed, case, failing, integers, normal
 
 f32 = np.float32
 X = normal(6, 3) * 2
