@@ -1,0 +1,5 @@
+import sys
+
+from tensorlet.cli import main
+
+sys.exit(main())

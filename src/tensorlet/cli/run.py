@@ -1,0 +1,29 @@
+"""`tensorlet run`."""
+
+from __future__ import annotations
+
+import click
+
+from tensorlet.cli.options import input_options, model_options, note
+from tensorlet.cli.text import printable
+from tensorlet.tools.requests import InputSources, ModelChoice
+
+
+@click.command("run")
+@model_options
+@input_options
+@click.option("--output", metavar="FILE", help="Write the outputs to a .npz or .json file.")
+def command(model: ModelChoice, sources: InputSources, output: str | None) -> None:
+    """Run a SavedModel or a frozen graph once.
+
+    Without --output, it prints a summary of each output.
+    """
+    from tensorlet.tools.calls import open_call
+    from tensorlet.tools.outputs import summary, writer_for
+
+    write = None if output is None else writer_for(output)
+    outputs = open_call(model, sources, note).run()
+    if write:
+        write(outputs)
+    else:
+        click.echo("\n".join(map(printable, summary(outputs))))

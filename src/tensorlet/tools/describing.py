@@ -1,0 +1,128 @@
+"""What `tensorlet show` tells of a model, as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from tensorlet.core import shapes
+from tensorlet.core.errors import OpError
+from tensorlet.core.shapes import Dims
+from tensorlet.formats.checkpoint import Bundle, open_checkpoint
+from tensorlet.formats.model_pb2 import MetaGraphDef, TensorInfo
+from tensorlet.formats.tensors import decode_dims, decode_dtype
+from tensorlet.graph.site import Resources
+from tensorlet.graph.specs import TensorSpec
+from tensorlet.saved_model.graphs import ModelGraph
+from tensorlet.saved_model.reading import Export, TagsNotFoundError
+from tensorlet.tools.bare_graphs import LoneGraph
+from tensorlet.tools.models import saved_model_folder, tag_sets, with_tags
+from tensorlet.tools.survey import Survey
+
+_VARIABLE_OPS = ("Variable", "VariableV2", "VarHandleOp")
+
+
+def describe(path: str, tags: tuple[str, ...] | None = None) -> dict[str, Any]:
+    """The model at a path: its meta graph with these tags, or else all. Nothing is run."""
+    folder = saved_model_folder(path)
+    if folder is None:
+        lone = LoneGraph(path)
+        kind, graphs = "frozen graph" if lone.is_frozen else "meta graph", [_graph(lone)]
+    else:
+        exports = with_tags(_exports, folder, tags)
+        kind, graphs = "SavedModel", list(map(_graph, exports))
+    return {"path": path, "format": kind, "graphs": graphs}
+
+
+def _exports(folder: str, tags: Any) -> list[Export]:
+    try:
+        return [Export(folder, tags)]
+    except TagsNotFoundError:
+        if tags is not None:
+            raise
+    return [Export(folder, each) for each in tag_sets(folder)]
+
+
+def _graph(export: Export) -> dict[str, Any]:
+    meta_graph, model = export.meta_graph, ModelGraph(export, Resources())
+    survey, variables = Survey(model), list(_variables(meta_graph))
+    if variables and meta_graph.saver_def.restore_op_name:
+        _check_checkpoint(export)
+    signatures = {name: _signature(model, survey, name) for name in export.signature_names()}
+    counts = survey.op_counts()
+    return {
+        "tags": None if isinstance(export, LoneGraph) else list(meta_graph.meta_info_def.tags),
+        "tensorflow_version": meta_graph.meta_info_def.tensorflow_version or None,
+        "signatures": signatures,
+        "likely": None if signatures else _likely(survey),
+        "variables": variables,
+        "ops": dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))),
+        "unsupported_ops": survey.unsupported(counts),
+    }
+
+
+def _check_checkpoint(export: Export) -> None:
+    """A model without its weights must not look sound."""
+    if isinstance(reader := open_checkpoint(export.checkpoint_prefix()), Bundle):
+        reader.map_shards()
+
+
+def _tensor(dtype: str | None, dims: Dims, name: str | None, optional: bool) -> dict[str, Any]:
+    shape = None if dims is None else list(dims)
+    return {"dtype": dtype, "shape": shape, "tensor": name, "optional": optional}
+
+
+def _signature(model: ModelGraph, survey: Survey, name: str) -> dict[str, Any]:
+    signature, declared = model.signature(name), model.meta_graph.signature_def[name]
+
+    def described(specs: Mapping[str, Any], infos: Mapping[str, TensorInfo]) -> dict[str, Any]:
+        found = {}
+        for key, spec in specs.items():
+            kind = "" if isinstance(spec, TensorSpec) else type(spec).__name__
+            dtype = spec and f"{kind.removesuffix('TensorSpec').lower()} {spec.dtype.name}".lstrip()
+            tensor = infos[key].name if key in infos else ""
+            optional = infos is inputs and key in declared.defaults
+            found[key] = _tensor(dtype, spec and spec.dims, tensor or None, optional)
+        return found
+
+    cut: Any = signature.computation
+    inputs, fetches = declared.inputs, [tensor for tensor, _ in cut.fetches] + cut.targets
+    return {
+        "inputs": described(signature.structured_input_signature[1], inputs),
+        "outputs": described(signature.structured_outputs, declared.outputs),
+        "unsupported_ops": survey.unsupported_between(fetches, [feed[0] for feed in cut.feeds]),
+    }
+
+
+def _likely(survey: Survey) -> dict[str, Any]:
+    def described(name: str, optional: bool = False) -> dict[str, Any]:
+        tensor = survey.tensor(name)
+        try:
+            dims = tensor.dims
+        except OpError:
+            dims = None
+        dtype = tensor.dtype.name if tensor.node.definition else None
+        return _tensor(dtype, dims, tensor.name, optional)
+
+    return {
+        "inputs": {name: described(name, flag) for name, flag in survey.likely_inputs().items()},
+        "outputs": {name: described(name) for name in survey.likely_outputs},
+        "unsupported_ops": survey.unsupported_between(survey.likely_outputs, ()),
+    }
+
+
+def _variables(meta_graph: MetaGraphDef) -> Iterator[dict[str, Any]]:
+    if objects := meta_graph.object_graph_def.nodes:
+        saved = [each.variable for each in objects if each.HasField("variable")]
+        found = [(each.name, each.dtype, each.shape) for each in saved]
+    else:
+        nodes = [node for node in meta_graph.graph_def.node if node.op in _VARIABLE_OPS]
+        found = [(node.name, node.attr["dtype"].type, node.attr["shape"].shape) for node in nodes]
+    for name, dtype, shape in found:
+        dims = decode_dims(shape)
+        yield {
+            "name": name,
+            "dtype": decode_dtype(dtype).name,
+            "shape": None if dims is None else list(dims),
+            "size": shapes.element_count(dims),
+        }

@@ -1,0 +1,98 @@
+"""Fitting a picture to the input that it feeds."""
+
+from __future__ import annotations
+
+import io
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from tensorlet.core import limits, shapes
+from tensorlet.core.dtypes import Array
+from tensorlet.core.errors import InvalidArgumentError
+from tensorlet.core.shapes import Dim, Dims
+from tensorlet.formats.files import damaged
+from tensorlet.graph.specs import TensorSpec
+from tensorlet.tools.values import from_array
+
+_MODES = {1: "L", 3: "RGB", 4: "RGBA"}
+
+
+class _Layout(NamedTuple):
+    axes: str  # of n for the batch, h, w, and c for the channels; f for all of them flattened
+    height: Dim = None
+    width: Dim = None
+    channels: Dim = None
+
+
+def _layout(dims: Dims) -> _Layout | None:
+    """The first arrangement of axes, from the most usual on, that fits the shape."""
+    if dims is None:
+        return _Layout("nhwc", channels=3)
+    if len(dims) == 2 and dims[0] in (None, 1) and dims[1]:
+        return _Layout("nf")
+    for axes in ("nhwc", "nchw", "hwc", "nhw", "chw", "hw"):
+        sizes = dict(zip(axes, dims))
+        channels = sizes.get("c", 1)
+        if len(axes) == len(dims) and sizes.get("n") in (None, 1) and channels in (None, *_MODES):
+            return _Layout(axes, sizes["h"], sizes["w"], channels)
+    return None
+
+
+def image_as_input(
+    data: bytes, path: str, spec: TensorSpec, pixel_range: tuple[float, float]
+) -> tuple[Array, str]:
+    """The pixels in the input's size, channels and dtype, and a line that tells what was done."""
+    image, layout = _decoded(data, path), _layout(spec.dims)
+    if layout is None or not (spec.dtype.is_floating or spec.dtype.is_integer):
+        wanted = f"{spec.dtype.name} {shapes.show(spec.dims)}"
+        raise InvalidArgumentError(f"an image does not fit {wanted}. Pass a .npy file instead.")
+    channels = layout.channels or (1 if Image.getmodebase(image.mode) == "L" else 3)
+    if layout.axes == "nf" and spec.dims and spec.dims[1] in _flat_sizes(image):
+        channels = _flat_sizes(image)[spec.dims[1]]
+    size = (layout.width or image.width, layout.height or image.height)
+    limits.IMAGE_PIXELS.check(size[0] * size[1], "the model's input")
+    remark = f"{path}: {image.width}x{image.height}"
+    if size != image.size:
+        remark += f" resized to {size[0]}x{size[1]}"
+    image = image.convert(_MODES[channels]).resize(size, Image.Resampling.BILINEAR)
+    pixels = np.asarray(image).reshape(size[1], size[0], channels)
+    if spec.dtype.is_floating:
+        low, high = pixel_range
+        pixels = low + pixels * (high - low) / 255
+        remark += f", pixels scaled to {low:g}..{high:g} (--pixel-range)"
+    return from_array(_arranged(pixels, layout.axes), spec.dtype), remark
+
+
+def _flat_sizes(image: Image.Image) -> dict[Dim, int]:
+    return {image.width * image.height * channels: channels for channels in _MODES}
+
+
+def _arranged(pixels: Array, axes: str) -> Array:
+    if axes == "nf":
+        return pixels.reshape(1, -1)
+    if "c" not in axes:
+        pixels = pixels[..., 0]
+    elif not axes.endswith("c"):
+        pixels = pixels.transpose(2, 0, 1)
+    return pixels[None] if "n" in axes else pixels
+
+
+def _decoded(data: bytes, path: str) -> Image.Image:
+    """The picture as viewers show it: upright, and with eight bits to a channel."""
+    try:
+        opened = Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF"])
+        limits.IMAGE_PIXELS.check(opened.width * opened.height, path)
+        image = ImageOps.exif_transpose(opened)
+    except Image.UnidentifiedImageError:
+        raise InvalidArgumentError(
+            f"{path} is not a .npy, .npz, .json or image file. Convert it to one of those."
+        ) from None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise damaged(path, error) from None
+    if image.mode.startswith("I;16"):  # Pillow's own conversion clips these
+        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode in ("I", "F"):
+        raise InvalidArgumentError(f"{path} has 32-bit pixels of no set range. Save it as .npy.")
+    return image.convert("RGBA") if image.mode == "P" else image

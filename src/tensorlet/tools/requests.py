@@ -1,0 +1,23 @@
+"""What a user asks of a tool, as plain data that costs nothing to import."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class ModelChoice(NamedTuple):
+    """A model on disk, and the part of it to run."""
+
+    path: str
+    signature: str | None = None
+    tags: tuple[str, ...] | None = None
+    fetches: tuple[str, ...] = ()
+    allow_files: tuple[str, ...] = ()
+
+
+class InputSources(NamedTuple):
+    """Where a model's inputs come from. An assignment, `NAME=FILE|LITERAL`, overrides the file."""
+
+    file: str | None = None
+    assignments: tuple[str, ...] = ()
+    pixel_range: tuple[float, float] = (0.0, 1.0)

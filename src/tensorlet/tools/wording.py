@@ -1,0 +1,23 @@
+"""Parts of the messages that tools give."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+
+_MOST_LISTED = 12
+
+
+def listing(items: Iterable[str]) -> str:
+    """The items between commas, cut short so that a message stays a line."""
+    shown = list(islice(items, _MOST_LISTED + 1))
+    return ", ".join(shown[:_MOST_LISTED]) + ", ..." * (len(shown) > _MOST_LISTED)
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the closest of the known names, if any is close."""
+    import difflib
+
+    by_lower_case = {each.lower(): each for each in known}
+    close = difflib.get_close_matches(name.lower(), by_lower_case, 1)
+    return f" Did you mean '{by_lower_case[close[0]]}'?" if close else ""
