@@ -35,7 +35,9 @@ def _gathered(keyword: str, record: Any, *options: Callable[[Command], Command])
             fields = {field: values.pop(field) for field in record._fields}
             return command(**values, **{keyword: record(**fields)})
 
-        return functools.reduce(lambda inner, option: option(inner), reversed(options), gather)
+        for option in reversed(options):
+            option(gather)
+        return gather
 
     return decorate
 

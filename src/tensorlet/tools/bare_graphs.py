@@ -54,8 +54,8 @@ def signature_between(
     The keys of the stored signature, if one is named, serve as names too.
     """
     rights = file_rights(export.folder, choice.allow_files)
-    if isinstance(export, LoneGraph):  # its folder is not its own, and may be the user's home
-        rights.readable = (*(rights.writable or ()), *_checkpoint_of(export))
+    if isinstance(export, LoneGraph) and export.is_frozen:
+        rights.readable = rights.writable  # its folder is not its own, and may be the user's home
     model = ModelGraph(export, rights)
     survey = Survey(model)
     stored = export.meta_graph.signature_def[stored_name] if stored_name else SignatureDef()
@@ -83,10 +83,6 @@ def signature_between(
     return model.signature(_SIGNATURE)
 
 
-def _checkpoint_of(export: LoneGraph) -> tuple[str, ...]:
-    return () if export.is_frozen else (export.folder,)
-
-
 def _fetch_info(survey: Survey, name: str, other_names: Collection[str]) -> TensorInfo:
     if not survey.has_node_of(name):
         raise NotFoundError(
@@ -104,5 +100,5 @@ def _fetch_info(survey: Survey, name: str, other_names: Collection[str]) -> Tens
 
 def _info(survey: Survey, name: str) -> TensorInfo:
     tensor = survey.tensor(name)
-    dtype, dims = tensor.dtype.as_datatype_enum, survey.accepted_dims(name)
-    return TensorInfo(name=tensor.name, dtype=dtype, tensor_shape=encode_dims(dims))
+    shape, dtype = encode_dims(survey.accepted_dims(name)), tensor.dtype.as_datatype_enum
+    return TensorInfo(name=tensor.name, dtype=dtype, tensor_shape=shape)  # type: ignore[arg-type]

@@ -104,10 +104,11 @@ def _likely(survey: Survey) -> dict[str, Any]:
         dtype = tensor.dtype.name if tensor.node.definition else None
         return _tensor(dtype, dims, tensor.name, optional)
 
+    inputs = survey.likely_inputs()
     return {
-        "inputs": {name: described(name, flag) for name, flag in survey.likely_inputs().items()},
+        "inputs": {name: described(name, optional) for name, optional in inputs.items()},
         "outputs": {name: described(name) for name in survey.likely_outputs},
-        "unsupported_ops": survey.unsupported_between(survey.likely_outputs, ()),
+        "unsupported_ops": survey.unsupported_between(survey.likely_outputs, inputs),
     }
 
 

@@ -6,7 +6,7 @@ import io
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from tensorlet.core import limits, shapes
 from tensorlet.core.dtypes import Array
@@ -85,7 +85,7 @@ def _decoded(data: bytes, path: str) -> Image.Image:
         opened = Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF"])
         limits.IMAGE_PIXELS.check(opened.width * opened.height, path)
         image = ImageOps.exif_transpose(opened)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InvalidArgumentError(
             f"{path} is not a .npy, .npz, .json or image file. Convert it to one of those."
         ) from None

@@ -73,7 +73,7 @@ def chosen_signature(names: Collection[str], wanted: str | None) -> str:
     usual = [name for name in _DEFAULT_SIGNATURES if name in names]
     if wanted is None and (usual or len(names) == 1):
         return next(iter(usual or names))
-    if wanted in names:
+    if wanted is not None and wanted in names:
         return wanted
     if not names:
         raise NotFoundError("The model has no signatures. Name its tensors with --fetch.")

@@ -7,7 +7,7 @@ import json
 import os
 import reprlib
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -76,9 +76,9 @@ def summary(outputs: Outputs) -> Iterator[str]:
 
 
 def _values(array: Array) -> list[str]:
-    formats = {"float_kind": "{:.6g}".format, "object": _brief_string}
+    formats: Any = {"float_kind": "{:.6g}".format, "object": _brief_string}
     shown = array if array.size <= _MOST_PRINTED else array.ravel()
-    return np.array2string(shown, 98, formatter=formats, threshold=_MOST_PRINTED).splitlines()  # type: ignore[call-overload]
+    return np.array2string(shown, 98, formatter=formats, threshold=_MOST_PRINTED).splitlines()
 
 
 def _brief_string(data: bytes) -> str:

@@ -74,9 +74,11 @@ class Survey:
 
     def likely_inputs(self) -> dict[str, bool]:
         """The placeholders that the likely outputs need, and whether each has a default."""
-        needed = self.upstream(self.likely_outputs)
-        inputs = [node for node in needed if node.op in (*_REQUIRED, _OPTIONAL)]
-        return dict(sorted((node.name, node.op == _OPTIONAL) for node in inputs))
+        optional = {name for name, node in self.nodes.items() if node.op == _OPTIONAL}
+        needed = self.upstream(self.likely_outputs, optional)
+        read = {split_name(source)[0] for node in needed for source in node.input}
+        required = self.unfed_placeholders(self.likely_outputs, optional)
+        return dict.fromkeys(required, False) | dict.fromkeys(sorted(optional & read), True)
 
     @cached_property
     def likely_outputs(self) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import reprlib
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,12 @@ from tensorlet.graph.conversion import to_array
 
 # For each NumPy kind that a model wants, the kinds of array that differ from it only in width.
 _SAME_KIND = {"f": "f", "V": "f", "c": "c", "i": "iu", "u": "iu", "b": "b", "O": "SUT"}
+# The same for Python's values, where they are not just int and float.
+_PYTHON_TYPES: dict[str, set[type]] = {
+    "O": {str, bytes},
+    "b": {bool, int},
+    "c": {int, float, complex},
+}
 _BINARY = "b64"  # TF Serving's key for bytes that are not text
 
 
@@ -31,8 +38,7 @@ def parse_json(data: bytes, path: str) -> Any:
 def _object(pairs: list[tuple[str, Any]]) -> Any:
     found = dict(pairs)
     if len(found) < len(pairs):
-        keys = sorted(key for key, _ in pairs)
-        twice = next(key for key, following in zip(keys, keys[1:]) if key == following)
+        [(twice, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise ValueError(f"the key {twice!r} appears twice")
     if list(found) == [_BINARY] and isinstance(found[_BINARY], str):
         import base64
@@ -82,8 +88,7 @@ def from_nested(value: Any, dtype: DType) -> Array:
     except ValueError:
         raise InvalidArgumentError("its lists are nested unevenly or too deeply.") from None
     kind = dtype.numpy.kind
-    allowed = {"O": {str, bytes}, "b": {bool, int}, "c": {int, float, complex}}
-    if odd := set(map(type, items.ravel())) - allowed.get(kind, {int, float}):
+    if odd := set(map(type, items.ravel())) - _PYTHON_TYPES.get(kind, {int, float}):
         item = next(item for item in items.ravel() if type(item) in odd)
         if isinstance(item, list | tuple):
             raise InvalidArgumentError("its rows differ in length. Pad them to one length.")
