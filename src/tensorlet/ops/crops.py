@@ -207,7 +207,8 @@ def _glimpses(x: Array, size: Array, offsets: Array, corner: Any, noise: str) ->
 
 def _define_glimpse(version: str, **parts: Any) -> None:
     @op(
-        f"ExtractGlimpse{version}(input: float32, size: int32, offsets: float32) -> glimpse: float32",
+        f"ExtractGlimpse{version}(input: float32, size: int32, offsets: float32) "
+        "-> glimpse: float32",
         "centered: bool = True; normalized: bool = True; uniform_noise: bool = True; "
         "noise: string = 'uniform'",
         shape=resized_shape,

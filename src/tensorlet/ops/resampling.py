@@ -58,7 +58,7 @@ def nearest_sources(size: int, output: int, align_corners: bool, half_pixel_cent
 def bilinear_sources(
     size: int, output: int, align_corners: bool, half_pixel_centers: bool
 ) -> tuple[Array, Array, Array]:
-    """`lower`, `upper` and `fraction`: the output is `x[lower] + (x[upper] - x[lower]) * fraction`."""
+    """`lower`, `upper`, `fraction`: a pixel is `x[lower] + (x[upper] - x[lower]) * fraction`."""
     positions = _positions(size, output, align_corners, half_pixel_centers)
     below = np.floor(positions)
     return _inside(below, size), _inside(np.ceil(positions), size), positions - below
