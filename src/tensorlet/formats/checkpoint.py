@@ -89,6 +89,9 @@ class Reader(ABC):
     def read(self, name: str, part: Extents | None = None) -> Array:
         """A tensor or a part of it, with checksums verified. It may be a read-only map."""
 
+    def hold(self) -> None:  # noqa: B027 (a reader may hold everything from the start)
+        """Check that no data is missing, and keep it in reach even if the files go."""
+
     def object_graph(self) -> TrackableObjectGraph:
         stored = self.read(OBJECT_GRAPH_KEY)
         if stored.shape or stored.dtype != object:
@@ -144,10 +147,15 @@ class Bundle(Reader):
             stored = [slices.decode_extents(each) for each in entry.slices] or [whole]
             return slices.assemble(part or whole, shape, dtype, stored, read_part)
 
-    def map_shards(self) -> None:
-        """Map all data now, so that later reads do not depend on the files staying in place."""
-        for shard in range(self.header.num_shards):
-            self._shard(shard)
+    def hold(self) -> None:
+        sizes = [len(self._shard(shard)) for shard in range(self.header.num_shards)]
+        for encoded in self.entries.values():
+            entry = parse(BundleEntryProto, encoded, self.path)
+            if (
+                0 <= entry.shard_id < len(sizes)
+                and entry.offset + entry.size > sizes[entry.shard_id]
+            ):
+                raise self._damaged_shard(entry.shard_id, "it ends before its last tensor does")
 
     def _shard(self, shard: int) -> Array:
         if shard not in self._shards:

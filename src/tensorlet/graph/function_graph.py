@@ -87,7 +87,7 @@ class FunctionGraph(Graph):
         count = shapes.element_count(tensor.dims)
         if is_differentiable(tensor.dtype) or count is None or count > _MOST_INLINED_ELEMENTS:
             return None
-        return static_value(tensor)
+        return None if hasattr(tensor, "asset") else static_value(tensor)  # its file may move
 
     def _check_scope(self, tensor: Tensor) -> None:
         if isinstance(tensor, SymbolicTensor) and not any(

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
@@ -149,6 +149,8 @@ class Op:
         if self.kernel is None:
             raise UnimplementedError(f"{self.name} has no kernel of its own")
         kernel = self.kernel
+        if site and "_resources" in attrs:  # a loaded model's op keeps to that model's rights
+            site = replace(site, resources=attrs["_resources"])
         if keywords := _keywords_for(kernel, attrs, {"site": site}):
             kernel = partial(kernel, **keywords)
         if self.has_list_input:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,14 @@ def _prefix(x: Array, name: str, site: Site, *, write: bool = False) -> str:
     """A checkpoint's prefix. Its files lie beside it, so it is they that must be allowed."""
     path = site.resources.check_path(_only(x, name) + b".index", write=write)
     return path.removesuffix(".index")
+
+
+def _reader(x: Array, name: str, site: Site) -> Any:
+    """A loaded model holds its own checkpoint open, since its folder may be gone by now."""
+    from tensorlet.formats.checkpoint import open_checkpoint
+
+    held = site.resources.shared.get(("checkpoint", os.fsdecode(_only(x, name))))
+    return held or open_checkpoint(_prefix(x, name, site))
 
 
 def _names(names: Array, specs: Array, count: int) -> list[tuple[str, bytes]]:
@@ -124,10 +133,10 @@ def _restored_dims(
 def restore_v2(
     prefix: Array, names: Array, specs: Array, *, dtypes: Sequence[DType], site: Site
 ) -> list[Array]:
-    from tensorlet.formats.checkpoint import open_checkpoint, read_as
+    from tensorlet.formats.checkpoint import read_as
 
     wanted = _names(names, specs, len(dtypes))
-    reader = open_checkpoint(_prefix(prefix, "prefix", site))
+    reader = _reader(prefix, "prefix", site)
     return [read_as(reader, name, dtype, spec) for (name, spec), dtype in zip(wanted, dtypes)]
 
 
@@ -145,11 +154,11 @@ def restore_v2(
 def restore(
     pattern: Array, name: Array, spec: Array | None = None, *, dt: DType, site: Site
 ) -> Array:
-    from tensorlet.formats.checkpoint import open_checkpoint, read_as
+    from tensorlet.formats.checkpoint import read_as
 
     key = _only(name, "tensor_name").decode(errors="surrogateescape")
     part = b"" if spec is None else _only(spec, "shape_and_slice")
-    return read_as(open_checkpoint(_prefix(pattern, "file_pattern", site)), key, dt, part)
+    return read_as(_reader(pattern, "file_pattern", site), key, dt, part)
 
 
 @op(

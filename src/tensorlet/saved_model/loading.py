@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from tensorlet.saved_model.graphs import ModelGraph
-from tensorlet.saved_model.objects import ObjectGraph
+from tensorlet.saved_model.objects import ROOT, ObjectGraph
 from tensorlet.saved_model.reading import AllowFiles, Export, Path, Tags, file_rights
+from tensorlet.saved_model.restored import CallsItsChild, RestoredObject
 from tensorlet.saved_model.signatures import Signatures
 
+if TYPE_CHECKING:
+    from tensorlet.graph.graph import Graph
 
-class LoadedModel:
+
+class LoadedModel(RestoredObject):
     """A loaded SavedModel. `signatures` maps names to its entry points."""
 
     def __init__(self, source: ObjectGraph | ModelGraph, signature_names: list[str]) -> None:
+        super().__init__(source if isinstance(source, ObjectGraph) else None, ROOT)
         self._source = source
         self.signatures = Signatures(signature_names, source.signature)
         about = source.export.meta_graph.meta_info_def
@@ -24,19 +30,37 @@ class LoadedModel:
         return f"<SavedModel {self._source.export.folder} with signatures {list(self.signatures)}>"
 
 
+class CallableModel(CallsItsChild, LoadedModel):
+    """A model that was saved with a `__call__` function."""
+
+
 class LoadedGraphModel(LoadedModel):
     """A model from TF1, which has one graph and no saved Python objects."""
 
     _source: ModelGraph
 
-    @property
+    def _trackable_children(self) -> dict[str, Any]:
+        return {"variables": self.variables, **super()._trackable_children()}
+
+    @cached_property
     def variables(self) -> list[Any]:
-        return list(self._source.variables.values())
+        return self._source.variables()
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The model's nodes, to look through and to name to `prune`."""
+        return self._source.whole_graph()
+
+    def prune(self, feeds: Any, fetches: Any, name: str | None = None) -> Any:
+        """A function from some of the graph's tensors to others, given themselves or by name."""
+        from tensorlet.saved_model.functions import pruned
+
+        return pruned(self._source, feeds, fetches, name or "pruned")
 
 
 def load(
     export_dir: Path, tags: Tags = None, options: Any = None, *, allow_files: AllowFiles = False
-) -> LoadedModel:
+) -> Any:
     """Load a SavedModel from TF1, TF2 or Keras. `tags` chooses among several meta graphs.
 
     The model's ops may read its own folder and nothing else. `allow_files` names further folders
@@ -48,8 +72,9 @@ def load(
     if export.meta_graph.object_graph_def.nodes:
         objects = ObjectGraph(export, resources)
         if objects.can_run_signatures():
-            objects.restore()
-            return LoadedModel(objects, sorted(objects.signature_nodes))
+            objects.open()
+            kind = CallableModel if "__call__" in objects.children(ROOT) else LoadedModel
+            return kind(objects, sorted(objects.signature_nodes))
     graph = ModelGraph(export, resources)
-    graph.restore()
+    graph.open()
     return LoadedGraphModel(graph, export.signature_names())

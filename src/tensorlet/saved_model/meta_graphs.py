@@ -1,4 +1,4 @@
-"""TF1's meta graphs: a graph with its collections and saver, brought into a graph or written out."""
+"""TF1's meta graphs: a graph with its collections and saver, imported or written out."""
 
 from __future__ import annotations
 
@@ -19,9 +19,9 @@ from tensorlet.graph.importer import as_message, import_nodes
 from tensorlet.graph.scopes import GraphKeys, get_default_graph
 from tensorlet.graph.tensor import Operand, Tensor
 from tensorlet.runtime.variable import Variable
-from tensorlet.saved_model.graphs import restores_variables, variable_defs
+from tensorlet.saved_model.graphs import checkpoint_place, has_checkpoint, variable_defs
 from tensorlet.saved_model.reading import Export, ModelNotFoundError, Path, Tags
-from tensorlet.saved_model.saver import Saver
+from tensorlet.saved_model.saver import Saveable, Saver
 
 if TYPE_CHECKING:
     from tensorlet.runtime.session import Session
@@ -106,7 +106,7 @@ def load(
         sess.resources.readable += (export.folder,)
     with sess.graph.as_default():
         saver, decoder = _import(export.meta_graph, import_scope, input_map)
-    if saver and (not export.meta_graph.HasField("saver_def") or restores_variables(export)):
+    if saver and has_checkpoint(export.meta_graph):
         saver.restore(sess, export.checkpoint_prefix())
     paths = {decoder.tensor(a.tensor_info.name): export.asset_path(a) for a in export.assets()}
     if targets := list(map(decoder.node, export.init_nodes())):
@@ -135,9 +135,11 @@ def _import(
             items += getattr(listed, kind).value
     if meta_graph.saver_def.restore_op_name:
         return Saver(saver_def=_renamed(meta_graph.saver_def, decoder)), decoder
-    saved_names = [v.variable_name for v in variable_defs(meta_graph, GraphKeys.GLOBAL_VARIABLES)]
-    by_key = {name.removesuffix(":0"): variables[name] for name in saved_names}
-    return Saver(by_key) if by_key else None, decoder
+    stored = [
+        Saveable(*checkpoint_place(saved), variables[saved.variable_name])
+        for saved in variable_defs(meta_graph)
+    ]
+    return Saver(stored) if stored else None, decoder
 
 
 def _variable(decoder: Decoder, saved: VariableDef, trainable: bool) -> Variable | RefVariable:

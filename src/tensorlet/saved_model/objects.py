@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tensorlet.core import dtypes, shapes
 from tensorlet.core.dtypes import Array
@@ -20,11 +21,14 @@ from tensorlet.graph.library import Library
 from tensorlet.graph.site import Resources
 from tensorlet.graph.specs import TensorSpec
 from tensorlet.graph.tensor import EagerTensor, Tensor
-from tensorlet.ops.variables import Cell
-from tensorlet.runtime.variable import Variable
+from tensorlet.saved_model.assets import Asset
 from tensorlet.saved_model.reading import Export
 from tensorlet.saved_model.signatures import Signature, flat_specs, prepared
 from tensorlet.saved_model.structures import decode_structure
+
+if TYPE_CHECKING:
+    from tensorlet.ops.variables import Cell
+    from tensorlet.runtime.variable import Variable
 
 ROOT = 0
 _CAPTURABLE = frozenset(["variable", "constant", "asset", "resource"])
@@ -36,6 +40,8 @@ class ObjectGraph:
     def __init__(self, export: Export, resources: Resources) -> None:
         self.export, self.resources = export, resources
         self.proto = export.meta_graph.object_graph_def
+        self.lock = threading.RLock()
+        self.restored: dict[int, Any] = {}  # the Python objects that have been touched
         self._variables: dict[int, Variable] = {}
         self._captured: dict[int, EagerTensor] = {}
         self._creating: set[int] = set()
@@ -48,6 +54,15 @@ class ObjectGraph:
 
     def children(self, number: int) -> dict[str, int]:
         return {child.local_name: child.node_id for child in self.node(number).children}
+
+    def name_of(self, number: int) -> str:
+        """The name under which an object is first tracked."""
+        return self._names.get(number) or "function"
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        nodes = reversed(self.proto.nodes)
+        return {child.node_id: child.local_name for node in nodes for child in node.children}
 
     def function_name(self, number: int) -> str:
         """The concrete function of an object that is one, or that has just one."""
@@ -97,14 +112,11 @@ class ObjectGraph:
         known = {key: decode_tensor(defaults[key]) for key in defaults if key in inputs}
         return Signature(name, inputs, outputs, function, known)
 
-    def restore(self) -> None:
-        """Read the variables that signatures use, and restore and initialise all resources."""
+    def open(self) -> None:
+        """Take hold of the checkpoint, and set up the resources. Variables are read when needed."""
         kinds = [node.WhichOneof("kind") for node in self.proto.nodes]
         if "variable" in kinds:
-            self._bundle.map_shards()
-        for number in self._signature_captures:
-            if kinds[number] == "variable":
-                self.variable(number)
+            self._bundle.hold()
         for number, node in enumerate(self.proto.nodes):
             try:
                 if kinds[number] == "resource" or node.saveable_objects:
@@ -115,6 +127,9 @@ class ObjectGraph:
                 self._unusable[number] = error
 
     def variable(self, number: int) -> Variable:
+        from tensorlet.ops.variables import Cell
+        from tensorlet.runtime.variable import Variable
+
         if number not in self._variables:
             saved = self.node(number).variable
             cell = Cell(decode_dtype(saved.dtype), decode_dims(saved.shape), name=saved.name)
@@ -209,9 +224,10 @@ class ObjectGraph:
         """The tensor by which functions see an object."""
         if number in self._unusable:
             raise UnimplementedError(self._unusable[number].message)
-        if number not in self._captured:
-            self._captured.setdefault(number, self._tensor_for(number))
-        return self._captured[number]
+        with self.lock:
+            if number not in self._captured:
+                self._captured[number] = self._tensor_for(number)
+            return self._captured[number]
 
     def _tensor_for(self, number: int) -> Any:
         node = self.node(number)
@@ -223,7 +239,7 @@ class ObjectGraph:
         if kind == "asset":
             assets, index = self.export.assets(), node.asset.asset_file_def_index
             require(0 <= index < len(assets), "the model has no asset {}", index)
-            return EagerTensor(dtypes.box(self.export.asset_path(assets[index])), dtypes.string)
+            return Asset(self.export.asset_path(assets[index])).asset_path
         if kind == "resource":
             return self._create_resource(number)
         name = node.registered_name or node.user_object.identifier or kind

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tensorlet.core import dtypes
 from tensorlet.formats.model_pb2 import SaverDef
 from tensorlet.graph.context import entered, raw
 from tensorlet.graph.graph import Graph
@@ -19,6 +18,14 @@ from tensorlet.saved_model.reading import Path
 
 if TYPE_CHECKING:
     from tensorlet.runtime.session import Session
+
+
+class Saveable(NamedTuple):
+    """A variable and its place in a checkpoint. `part` is a shape-and-slice text, or empty."""
+
+    key: str
+    part: bytes
+    variable: Any
 
 
 class Saver:
@@ -44,7 +51,7 @@ class Saver:
         if saver_def is not None:
             self.saver_def = as_message(SaverDef, saver_def)
             return
-        variables = _by_name(self._graph, var_list)
+        variables = _saveables(self._graph, var_list)
         if not (variables or allow_empty):
             raise ValueError("No variables to save")
         with entered(self._graph, observers=()), self._graph.name_scope(name or "save"):
@@ -126,24 +133,22 @@ def _allowing(resources: Resources, right: str, path: str) -> Iterator[None]:
         setattr(resources, right, tuple(kept))
 
 
-def _by_name(graph: Graph, var_list: Any) -> dict[str, Any]:
+def _saveables(graph: Graph, var_list: Any) -> list[Saveable]:
     if isinstance(var_list, Mapping):
-        return dict(sorted(var_list.items()))
+        return [Saveable(key, b"", variable) for key, variable in var_list.items()]
     listed = graph.get_collection(GraphKeys.GLOBAL_VARIABLES) if var_list is None else var_list
-    return dict(sorted({variable.op.name: variable for variable in listed}.items()))
+    return [v if isinstance(v, Saveable) else Saveable(v.op.name, b"", v) for v in listed]
 
 
-def _add_ops(graph: Graph, variables: dict[str, Any], reshape: bool) -> SaverDef:
+def _add_ops(graph: Graph, saveables: list[Saveable], reshape: bool) -> SaverDef:
     path = raw.PlaceholderWithDefault("model", shape=(), name="Const")
-    names, whole = list(variables), [""] * len(variables)
-    written = raw.SaveV2(path, names, whole, [each.value() for each in variables.values()])
+    keys, parts, variables = map(list, zip(*saveables))
+    written = raw.SaveV2(path, keys, parts, [variable.value() for variable in variables])
     with graph.control_dependencies([written]):
         saved = raw.Identity(path, name="control_dependency")
-    stored = [dtypes.as_dtype(variable.dtype) for variable in variables.values()]
+    values = raw.RestoreV2(path, keys, parts, dtypes=[variable.dtype for variable in variables])
     writes = []
-    for variable, value in zip(
-        variables.values(), raw.RestoreV2(path, names, whole, dtypes=stored)
-    ):
+    for variable, value in zip(variables, values):
         value = raw.Reshape(value, variable.dims) if reshape else value
         if hasattr(variable, "handle"):
             writes.append(raw.AssignVariableOp(variable.handle, value, validate_shape=True))

@@ -85,7 +85,7 @@ class Signature:
         results = program(*arrays) if program and sizes == last_sizes else self._run(arrays, sizes)
         tensors = map(EagerTensor, results, self._output_dtypes)
         if self._output_names is None:
-            return self._structured(tensors)
+            return filled(self.structured_outputs, tensors)
         return dict(zip(self._output_names, tensors))
 
     def _run(self, arrays: list[Array], sizes: list[tuple[int, ...]]) -> list[Array]:
@@ -138,14 +138,7 @@ class Signature:
             for result, spec in zip(results, self.outputs):
                 if shapes.compatible(result.dims, spec.dims):
                     result.set_shape(spec.dims)
-        return self._structured(iter(results))
-
-    def _structured(self, tensors: Iterator[Tensor]) -> Any:
-        def take(spec: Any) -> Any:
-            is_spec = isinstance(spec, TypeSpec)
-            return nest.fill(spec, tensors, expand_composites=True) if is_spec else spec
-
-        return nest.map_structure(take, self.structured_outputs)
+        return filled(self.structured_outputs, iter(results))
 
     def _named(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """The value of each flat input, in order."""
@@ -191,6 +184,18 @@ class Signature:
             )
         return tensor
 
+    @cached_property
+    def concrete(self) -> Any:
+        """The signature as a concrete function of keyword arguments."""
+        from tensorlet.saved_model.functions import any_parameters, as_concrete
+
+        signature, outputs = self.structured_input_signature, self.structured_outputs
+        return as_concrete(self.computation, self.name, signature, outputs, any_parameters())
+
+    @property
+    def graph(self) -> Any:
+        return self.concrete.graph
+
     @property
     def inputs(self) -> list[TensorSpec]:
         return list(self._inputs.values())
@@ -235,6 +240,16 @@ def flat_specs(structure: Any) -> list[TensorSpec]:
     """The specs of the tensors in a structure, in the order in which a function takes them."""
     leaves = nest.flatten(structure, expand_composites=True)
     return [leaf for leaf in leaves if isinstance(leaf, TensorSpec)]
+
+
+def filled(structure: Any, tensors: Iterator[Tensor]) -> Any:
+    """The structure with values made of these tensors in place of its specs."""
+
+    def take(spec: Any) -> Any:
+        is_spec = isinstance(spec, TypeSpec)
+        return nest.fill(spec, tensors, expand_composites=True) if is_spec else spec
+
+    return nest.map_structure(take, structure)
 
 
 def prepared(function: Function, resources: Resources, what: str) -> BoundKernel:
