@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+from tensorlet.cli import COMMANDS
+
 REPORT_NEW_PACKAGES = """
 import sys
 before = set(sys.modules)
@@ -20,3 +22,8 @@ def output_of_importing(module):
 
 def test_importing_tensorlet_prints_nothing_and_loads_no_other_package():
     assert output_of_importing("tensorlet") == "tensorlet"
+
+
+def test_the_command_line_loads_only_its_parser_until_a_command_runs():
+    commands = ", ".join(f"tensorlet.cli.{command}" for command in COMMANDS)
+    assert output_of_importing(commands) == "click tensorlet"

@@ -27,17 +27,18 @@ class _Layout(NamedTuple):
 
 
 def _layout(dims: Dims) -> _Layout | None:
-    """The first arrangement of axes, from the most usual on, that fits the shape."""
+    """The most usual arrangement of axes that fits, if possible one with a stated channel axis."""
     if dims is None:
         return _Layout("nhwc", channels=3)
     if len(dims) == 2 and dims[0] in (None, 1) and dims[1]:
         return _Layout("nf")
+    fitting = []
     for axes in ("nhwc", "nchw", "hwc", "nhw", "chw", "hw"):
         sizes = dict(zip(axes, dims))
         channels = sizes.get("c", 1)
         if len(axes) == len(dims) and sizes.get("n") in (None, 1) and channels in (None, *_MODES):
-            return _Layout(axes, sizes["h"], sizes["w"], channels)
-    return None
+            fitting.append(_Layout(axes, sizes["h"], sizes["w"], channels))
+    return max(fitting, key=lambda each: "c" in each.axes and bool(each.channels), default=None)
 
 
 def image_as_input(
