@@ -25,7 +25,18 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "graph.conditionals": "case cond switch_case",
         "graph.graph": "Graph Operation=Node",
         "graph.scopes": "control_dependencies get_current_name_scope init_scope name_scope",
-        "graph.specs": "RaggedTensorSpec SparseTensorSpec TensorSpec TypeSpec type_spec_from_value",
+        "graph.specs": """
+            IndexedSlicesSpec RaggedTensorSpec SparseTensorSpec TensorSpec TypeSpec
+            type_spec_from_value
+        """,
+        "graph.loops": "while_loop",
+        "graph.mapping": "foldl foldr map_fn scan vectorized_map",
+        "graph.tensor_array": "TensorArray TensorArraySpec",
+        "runtime.function": "function",
+        "runtime.module": "Module",
+        "autodiff.custom": "custom_gradient grad_pass_through recompute_grad",
+        "autodiff.symbolic": "gradients hessians",
+        "autodiff.tape": "GradientTape UnconnectedGradients",
         "runtime.devices": "device",
         "runtime.variable": "Variable VariableAggregation VariableSynchronization",
         "graph.importer": "import_graph_def",
@@ -63,6 +74,9 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "saved_model.saver": "Saver",
     },
     "compat.v2": {},
+    "config": {
+        "runtime.function": "functions_run_eagerly run_functions_eagerly",
+    },
     "dtypes": {
         "core.dtypes": _DTYPES,
     },

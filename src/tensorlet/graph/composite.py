@@ -15,7 +15,7 @@ from tensorlet.core.shapes import Dims, TensorShape
 from tensorlet.graph.context import convert, is_tensor_like, raw
 from tensorlet.graph.inference import dim, static_dims, static_value
 from tensorlet.graph.nest import Expandable
-from tensorlet.graph.specs import RaggedTensorSpec, SparseTensorSpec
+from tensorlet.graph.specs import IndexedSlicesSpec, RaggedTensorSpec, SparseTensorSpec
 from tensorlet.graph.tensor import Operand, Tensor
 
 
@@ -105,7 +105,7 @@ class SparseTensor(CompositeTensor):
         return "SparseTensor(indices={}, values={}, dense_shape={})".format(*self._components())
 
 
-class IndexedSlices(CompositeTensor, Operand):  # type: ignore[misc]
+class IndexedSlices(CompositeTensor, Operand):  # type: ignore[override]
     """Rows `values` at `indices` of an otherwise zero tensor: the gradient of a gather.
 
     Repeated indices add up. Any op that is given one sees the dense tensor.
@@ -129,10 +129,21 @@ class IndexedSlices(CompositeTensor, Operand):  # type: ignore[misc]
     def _components(self) -> list[Any]:
         return [self.values, self.indices] + [self.dense_shape] * (self.dense_shape is not None)
 
-    def _from_components(self, components: Sequence[Any]) -> IndexedSlices:
-        slices = IndexedSlices.__new__(IndexedSlices)
-        slices.values, slices.indices, slices.dense_shape = [*components, None][:3]
+    @classmethod
+    def _assemble(cls, components: Sequence[Any]) -> IndexedSlices:
+        slices = cls.__new__(cls)
+        slices.values, slices.indices, *rest = components
+        slices.dense_shape = rest[0] if rest else None
         return slices
+
+    def _from_components(self, components: Sequence[Any]) -> IndexedSlices:
+        return self._assemble(components)
+
+    @property
+    def _type_spec(self) -> IndexedSlicesSpec:
+        row = self.values.dims and (None, *self.values.dims[1:])
+        types = [component.dtype for component in self._components()]
+        return IndexedSlicesSpec(shapes.merge(self.dims, row), *types)
 
     def __neg__(self) -> IndexedSlices:  # type: ignore[override]
         return IndexedSlices(-self.values, self.indices, self.dense_shape)

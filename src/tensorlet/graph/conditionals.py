@@ -9,9 +9,8 @@ from typing import Any
 from tensorlet.core import dtypes, shapes
 from tensorlet.graph import nest
 from tensorlet.graph.context import apply, convert, current, raw
-from tensorlet.graph.function_graph import FunctionGraph, repack
+from tensorlet.graph.function_graph import FunctionGraph, repack, share_captures
 from tensorlet.graph.graph import Node
-from tensorlet.graph.inference import placeholder_like
 from tensorlet.graph.scopes import control_dependencies
 from tensorlet.graph.tensor import Tensor
 
@@ -99,25 +98,15 @@ def apply_branches(
     op_name: str, selector: Tensor, graphs: Sequence[FunctionGraph], name: str | None
 ) -> list[Tensor]:
     """Apply If or Case to traced branches, which have no arguments and outputs of equal dtypes."""
-    captured = list(dict.fromkeys(tensor for graph in graphs for tensor in graph.captures))
-    functions = [
-        graph.to_function(
-            [
-                graph.captures[t] if t in graph.captures else placeholder_like(graph, t)
-                for t in captured
-            ]
-        )
-        for graph in graphs
-    ]
+    captured = share_captures(graphs)
+    functions = [graph.to_function() for graph in graphs]
     rows = list(zip(*[graph.outputs for graph in graphs]))
     attrs: dict[str, Any] = {"branches": functions}
     if op_name == "If":
         attrs = dict(zip(["then_branch", "else_branch"], functions))
     output_dims = [reduce(shapes.relax, [tensor.dims for tensor in row]) for row in rows]
     types = [row[0].dtype for row in rows]
-    outputs = apply(
+    op_name = op_name if any(function.effects for function in functions) else f"Stateless{op_name}"
+    return apply(
         op_name, selector, captured, Tout=types, output_shapes=output_dims, name=name, **attrs
     )
-    for output, dims in zip(outputs, output_dims):
-        output.set_shape(dims)
-    return outputs

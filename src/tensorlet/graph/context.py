@@ -36,6 +36,10 @@ class Context(ABC):
     def run(self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None) -> list[Tensor]:
         """Apply an op to flat inputs whose dtypes agree with its complete attributes."""
 
+    def sees(self, tensor: Tensor) -> bool:
+        """Whether ops here may take the tensor: it has a value, or its graph is in scope."""
+        return getattr(tensor, "graph", self) is self
+
     def apply(self, op_name: str, inputs: Sequence[Any], attrs: Attrs, name: str | None) -> Any:
         """The module's `apply()`, for the context that is current."""
         op = lookup(op_name)

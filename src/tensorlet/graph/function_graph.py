@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from tensorlet.core import dtypes, shapes
@@ -13,7 +14,7 @@ from tensorlet.graph import nest
 from tensorlet.graph.context import Context, apply_flat, convert, current, entered
 from tensorlet.graph.graph import Body, Function, Graph, Node, SymbolicTensor, ancestors, effects_of
 from tensorlet.graph.inference import placeholder_like, static_value
-from tensorlet.graph.registry import Effect, Op
+from tensorlet.graph.registry import Effect, Op, lookup
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.tensor import Tensor
 
@@ -22,10 +23,10 @@ _MOST_INLINED_ELEMENTS = 128
 
 
 def is_differentiable(dtype: DType) -> bool:
-    return dtype in _DIFFERENTIABLE
+    return dtype in DIFFERENTIABLE
 
 
-_DIFFERENTIABLE = frozenset(
+DIFFERENTIABLE = frozenset(
     [dtype for dtype in dtypes.BY_NAME.values() if dtype.is_floating or dtype.is_complex]
     + [dtypes.resource, dtypes.variant]
 )
@@ -49,7 +50,6 @@ class FunctionGraph(Graph):
         self.outputs: list[SymbolicTensor] = []
         self.argument_values: dict[Tensor, Tensor] = {}  # of the call that caused the trace
         self.created_variables: list[Any] = []
-        self.aliases: list[dict[Tensor, Tensor]] = []  # see `autodiff.replay`
         self._inlined: dict[Tensor, SymbolicTensor] = {}
         self._writes: list[Node] = []
         self._reads: list[Node] = []
@@ -67,8 +67,6 @@ class FunctionGraph(Graph):
         return self.arguments[-1]
 
     def capture(self, tensor: Tensor) -> SymbolicTensor:
-        for aliases in reversed(self.aliases):
-            tensor = aliases.get(tensor, tensor)
         if isinstance(tensor, SymbolicTensor) and tensor.graph is self:
             return tensor
         if tensor in self.captures:
@@ -90,14 +88,14 @@ class FunctionGraph(Graph):
         return None if hasattr(tensor, "asset") else static_value(tensor)  # its file may move
 
     def _check_scope(self, tensor: Tensor) -> None:
-        if isinstance(tensor, SymbolicTensor) and not any(
-            context is tensor.graph or getattr(context, "aliases", None)
-            for context in self.enclosing()
-        ):
+        if not self.outer.sees(tensor):
             raise TypeError(
                 f"{tensor!r} is out of scope: it belongs to a graph that does not enclose "
                 f"'{self.name}'. Return it from the function that made it."
             )
+
+    def sees(self, tensor: Tensor) -> bool:
+        return super().sees(tensor) or self.outer.sees(tensor)
 
     def enclosing(self) -> Iterator[Context]:
         """The contexts in which this function is being traced, from the nearest out."""
@@ -117,6 +115,16 @@ class FunctionGraph(Graph):
             node.control_inputs += self._writes[-1:]
             self._reads.append(node)
         return outputs
+
+    @contextmanager
+    def in_place_of(self, node: Node) -> Iterator[None]:
+        order, self._writes, self._reads = (self._writes, self._reads), [], []
+        try:
+            with super().in_place_of(node):
+                yield
+            node.control_inputs = [*node.control_inputs, *self._writes, *self._reads]
+        finally:
+            self._writes, self._reads = order
 
     def trace(self, python_function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         """Call a function here. Its result, made of this graph's tensors, gives the outputs."""
@@ -139,11 +147,27 @@ class FunctionGraph(Graph):
                 f"not {type(value).__name__}"
             ) from error
 
-    def to_function(self, inputs: Sequence[SymbolicTensor] | None = None) -> Function:
-        """The function from `inputs`, by default this graph's own, to its outputs."""
+    def to_function(self) -> Function:
         name = f"__inference_{re.sub(r'[^A-Za-z0-9_]', '', self.name)}_{next(_numbers)}"
-        inputs = self.inputs if inputs is None else inputs
-        return Function(name, Body(self, inputs, list(self.outputs), list(self._writes)))
+        return Function(name, Body(self, self.inputs, list(self.outputs), list(self._writes)))
+
+
+def share_captures(graphs: Sequence[FunctionGraph]) -> list[Tensor]:
+    """Make the graphs of one node capture the same tensors in the same order, and list those."""
+    shared = list(dict.fromkeys(tensor for graph in graphs for tensor in graph.captures))
+    for graph in graphs:
+        own = graph.captures
+        graph.captures = {t: own[t] if t in own else placeholder_like(graph, t) for t in shared}
+    return shared
+
+
+def call(function: Function, inputs: Sequence[Tensor], name: str | None = None) -> list[Tensor]:
+    """Apply a function to flat tensors, as one op."""
+    op = lookup("StatefulPartitionedCall" if function.effects else "PartitionedCall")
+    attrs = {name: attr.default for name, attr in op.attrs.items()}
+    takes, gives = (tuple(t.dtype for t in each) for each in (inputs, function.body.outputs))
+    attrs.update(Tin=takes, Tout=gives, f=function)
+    return apply_flat(op, list(inputs), attrs, name)
 
 
 def repack(structure: Any, tensors: Sequence[Tensor]) -> Any:

@@ -15,7 +15,7 @@ from tensorlet.core.errors import InvalidArgumentError
 from tensorlet.core.shapes import Dims
 from tensorlet.graph import registry
 from tensorlet.graph.context import Context, current, entered
-from tensorlet.graph.registry import Effect, Op, Rule
+from tensorlet.graph.registry import Effect, Op
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.tensor import EagerTensor, Tensor
 
@@ -104,17 +104,13 @@ class SymbolicTensor(Tensor):
 
 
 class Node:
-    """An op applied to flat inputs. `definition` is None if tensorlet lacks the op.
-
-    `gradient`, if set, is a custom rule that takes the place of the op's own.
-    """
+    """An op applied to flat inputs. `definition` is None if tensorlet lacks the op."""
 
     __slots__ = (
         "attrs",
         "control_inputs",
         "definition",
         "device",
-        "gradient",
         "graph",
         "inferred",
         "inputs",
@@ -127,7 +123,6 @@ class Node:
         self.graph, self.name, self.type, self.attrs = graph, name, type, attrs
         self.definition = registry.find(type)
         self.device = ""
-        self.gradient: Rule | None = None
         self.inputs: list[SymbolicTensor] = []
         self.control_inputs: list[Node] = []
         self.inferred: list[Dims] | None = None
@@ -175,6 +170,8 @@ _MOST_UNKNOWN_OUTPUTS = 1 << 16
 
 class Graph(Context):
     """A set of named nodes. As the current context, it gains a node for each op applied."""
+
+    checks_shapes = True  # or else an op whose operands cannot fit fails only if it is run
 
     def __init__(self) -> None:
         self.nodes: dict[str, Node] = {}
@@ -227,6 +224,12 @@ class Graph(Context):
         finally:
             self._control_inputs = outer
 
+    @contextmanager
+    def in_place_of(self, node: Node) -> Iterator[None]:
+        """Order new nodes as if they had been made when `node` was."""
+        with self.control_dependencies(None), self.control_dependencies(node.control_inputs):
+            yield
+
     def _node_to_wait_for(self, value: Any) -> Node | None:
         value = getattr(value, "values", None) if hasattr(value, "_components") else value
         node = value if isinstance(value, Node) else getattr(value, "op", None)
@@ -278,8 +281,9 @@ class Graph(Context):
         try:
             node.inferred = infer(node)
         except InvalidArgumentError as error:
-            del self.nodes[node.name]
-            raise ValueError(error.message) from None
+            if self.checks_shapes:
+                del self.nodes[node.name]
+                raise ValueError(error.message) from None
         self.last_node = node
         return list(node.outputs)
 

@@ -143,6 +143,36 @@ class RaggedTensorSpec(TypeSpec, Expandable):
         return RaggedTensor._assemble(components)
 
 
+class IndexedSlicesSpec(TypeSpec, Expandable):
+    """Describes IndexedSlices: values, indices, and a dense shape if its dtype is given."""
+
+    def __init__(
+        self,
+        shape: Any = None,
+        dtype: Any = dtypes.float32,
+        indices_dtype: Any = dtypes.int64,
+        dense_shape_dtype: Any = None,
+    ) -> None:
+        super().__init__(shape, dtype)
+        self.indices_dtype = dtypes.as_dtype(indices_dtype)
+        self.dense_shape_dtype = dense_shape_dtype and dtypes.as_dtype(dense_shape_dtype)
+
+    def _details(self) -> tuple[Any, ...]:
+        return self.dtype, self.indices_dtype, self.dense_shape_dtype
+
+    def _components(self) -> list[TensorSpec]:
+        rows = TensorSpec(self.dims and (None, *self.dims[1:]), self.dtype)
+        parts = [rows, TensorSpec([None], self.indices_dtype)]
+        if self.dense_shape_dtype is not None:
+            parts.append(TensorSpec([self.shape.rank], self.dense_shape_dtype))
+        return parts
+
+    def _from_components(self, components: Sequence[Any]) -> Any:
+        from tensorlet.graph.composite import IndexedSlices
+
+        return IndexedSlices._assemble(components)
+
+
 def type_spec_from_value(value: Any) -> TypeSpec:
     """The spec of a tensor, a composite tensor, or anything that converts to a tensor."""
     if isinstance(value, TypeSpec):

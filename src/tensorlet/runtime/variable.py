@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import itertools
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -23,6 +24,7 @@ from tensorlet.ops.variables import Cell
 
 # The key of the collection that holds a graph's variables, whatever other collections they join.
 _ALL_VARIABLES = ("all variables",)
+_serials = itertools.count()
 
 
 class VariableSynchronization(enum.Enum):
@@ -80,6 +82,7 @@ class Variable(Operand):
     """A tensor whose value can change. In a TF1 graph, it has one in each session."""
 
     handle: Tensor
+    serial: int  # counts variables as they are made
     cell: Cell | None = None  # the storage, except in a TF1 graph
     initializer: Node | None = None
     constraint: Any = None
@@ -145,10 +148,11 @@ class Variable(Operand):
         return variable
 
     def _hold(self, cell: Cell) -> None:
+        self.serial = next(_serials)
         self.cell, self.handle, self._is_eager = cell, Handle(self, cell), True
 
     def _adopt(self, handle: SymbolicTensor) -> None:
-        self.handle = handle
+        self.handle, self.serial = handle, next(_serials)
         with entered(handle.graph, observers=()):
             self._snapshot = self._read(f"{handle.node.name}/Read/ReadVariableOp/")
         handle.graph.add_to_collection(_ALL_VARIABLES, self)

@@ -1,0 +1,95 @@
+"""The observer that notes each op applied to the tensors that it tracks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from tensorlet.autodiff.backprop import Application, backpropagate
+from tensorlet.core import dtypes
+from tensorlet.graph.context import OBSERVERS, apply_flat, current, entered, raw
+from tensorlet.graph.function_graph import DIFFERENTIABLE
+from tensorlet.graph.registry import Forward, Op, Rule, no_gradient
+from tensorlet.graph.signature import Attrs
+from tensorlet.graph.tensor import Tensor
+from tensorlet.runtime.variable import Variable, variable_of
+
+_RESOURCE = dtypes.resource
+
+
+class Recording:
+    """With `watches_variables`, it also tracks each trainable variable that an op reads."""
+
+    def __init__(self, sources: Iterable[Tensor] = (), watches_variables: bool = False) -> None:
+        self.tracked = {source for source in sources if source.dtype in DIFFERENTIABLE}
+        self.applications: list[Application] = []
+        self.variables: dict[Tensor, Variable] = {}
+        self.watches_variables = watches_variables
+
+    def observing(self) -> AbstractContextManager[None]:
+        """Join the present observers, as the innermost."""
+        return entered(current(), (*OBSERVERS.get(), self))
+
+    def watch_variable(self, variable: Variable) -> None:
+        self.tracked.add(variable.handle)
+        self.variables[variable.handle] = variable
+
+    def notice_variables(self, inputs: Iterable[Tensor]) -> None:
+        for tensor in inputs:
+            if self.watches_variables and tensor.dtype is _RESOURCE and tensor not in self.tracked:
+                variable = variable_of(tensor)
+                if variable is not None and variable.trainable:
+                    self.watch_variable(variable)
+
+    def record(
+        self, op: Op, inputs: Sequence[Tensor], attrs: Attrs, outputs: Sequence[Tensor]
+    ) -> None:
+        if not outputs or not inputs:
+            return
+        if inputs[0].dtype is _RESOURCE:
+            self.notice_variables(inputs)
+        if op.gradient is no_gradient or self.tracked.isdisjoint(inputs):
+            return
+        rule = None
+        if "_gradient_targets" in attrs:
+            from tensorlet.autodiff.custom import attached_gradient
+
+            rule = attached_gradient
+        elif op.gradient is None and op.expand:
+            rule = _expansion_gradient(op, op.expand)
+        self.add(Application(op, inputs, attrs, outputs, rule))
+
+    def add(self, application: Application) -> None:
+        for output in application.outputs:
+            if output.dtype in DIFFERENTIABLE:
+                self.tracked.add(output)
+        self.applications.append(application)
+
+    def intercept(
+        self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None
+    ) -> list[Tensor]:
+        from tensorlet.autodiff.functional import record_functional
+
+        self.notice_variables(inputs)
+        outputs = None
+        if not self.tracked.isdisjoint(inputs):
+            outputs = record_functional(self, op, inputs, attrs, name)
+        if outputs is None:
+            outputs = apply_flat(op, inputs, attrs, name)
+            self.record(op, inputs, attrs, outputs)
+        return outputs
+
+
+def _expansion_gradient(op: Op, expand: Rule) -> Rule:
+    """Differentiate a composite through its parts. In a graph, they merge with the forward ones."""
+
+    def rule(forward: Forward, *gradients: Any) -> Any:
+        # A tensor may be given twice, and each position has its own gradient.
+        inputs = [raw.Identity(x) if forward.needs(i) else x for i, x in enumerate(forward.inputs)]
+        recording = Recording(x for i, x in enumerate(inputs) if forward.needs(i))
+        with recording.observing():
+            outputs = op.run_rule(expand, inputs, forward.attrs)
+        return backpropagate(recording.applications, zip(outputs, gradients), inputs)
+
+    return rule

@@ -1,0 +1,169 @@
+"""Concrete functions: one trace of a Python function, ready to call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from tensorlet.graph import nest
+from tensorlet.graph.context import OBSERVERS, current, eager_context, entered
+from tensorlet.graph.function_graph import FunctionGraph, call, repack
+from tensorlet.graph.graph import Body, Function, Graph, SymbolicTensor
+from tensorlet.graph.registry import BoundKernel
+from tensorlet.graph.specs import TensorSpec, TypeSpec
+from tensorlet.graph.tensor import EagerTensor, Tensor
+from tensorlet.runtime import devices
+from tensorlet.runtime.arguments import Arguments, Parameters, conform, flat_tensors
+from tensorlet.runtime.eager import array_of
+from tensorlet.runtime.variable import Variable, variable_of
+
+
+class ConcreteFunction:
+    """A graph for one input signature. `function` takes its tensors, then the captures."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        function: Function,
+        captured_inputs: Sequence[Tensor],
+        signature: Arguments,
+        structured_outputs: Any,
+        parameters: Parameters,
+    ) -> None:
+        self.graph, self.function, self.captured_inputs = graph, function, list(captured_inputs)
+        self.structured_input_signature, self.structured_outputs = signature, structured_outputs
+        self.parameters = parameters
+        self._programs: dict[devices.Device, BoundKernel] = {}
+        self._output_dtypes = [tensor.dtype for tensor in function.body.outputs]
+        self._structured = _packer(structured_outputs)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self.call_flat(self._tensors(args, kwargs))
+
+    def _tensors(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor]:
+        """Arguments come as the Python function took them, or one for each tensor."""
+        signature = self.structured_input_signature
+        specs = self._flat_specs
+        names = [tensor.node.name for tensor in self.inputs[len(args) : len(specs)]]
+        try:
+            # An argument that was traced as a Python value is in the graph, and may be left out.
+            given = conform(self.parameters.bind(args, kwargs, signature), signature)
+            if any(isinstance(leaf, TypeSpec) for leaf in nest.flatten(given)):
+                raise TypeError("a tensor argument is missing")
+            return flat_tensors(given)
+        except TypeError as error:
+            if len(args) <= len(specs) and kwargs.keys() == set(names):
+                try:
+                    return conform([*args, *(kwargs[name] for name in names)], specs)
+                except TypeError:
+                    pass
+            raise TypeError(f"Cannot call {self.pretty_printed_signature()}: {error}") from None
+
+    @cached_property
+    def _flat_specs(self) -> list[TensorSpec]:
+        leaves = nest.flatten(self.structured_input_signature, expand_composites=True)
+        return [leaf for leaf in leaves if isinstance(leaf, TensorSpec)]
+
+    def call_flat(self, tensors: list[Tensor]) -> Any:
+        """Call it with the arguments' tensors, which are known to fit."""
+        here = current()
+        if here.executes_eagerly and not OBSERVERS.get():
+            device = devices.CHOSEN.get()
+            program = self._programs.get(device) or self._prepare(device)
+            results = program(
+                *[t.buffer if type(t) is EagerTensor else array_of(t) for t in tensors]
+            )
+            return self._structured(list(map(EagerTensor, results, self._output_dtypes)))
+        outputs = call(self.function, [*tensors, *self.captured_inputs])
+        if isinstance(here, Graph) and here.outer is None and self.structured_outputs is None:
+            return here.last_node  # for a session to run
+        return self._structured(outputs)
+
+    def _prepare(self, device: devices.Device) -> BoundKernel:
+        """Captures become constants, so that they cost nothing at each call."""
+        graph, count = Graph(), len(self.inputs) - len(self.captured_inputs)
+        inputs = [graph.placeholder(t.dtype, t.dims, t.node.name) for t in self.inputs[:count]]
+        captured = [graph.constant(array_of(t), t.dtype) for t in self.captured_inputs]
+        with entered(graph, observers=()):
+            outputs = call(self.function, [*inputs, *captured], self.name)
+        body = Body(graph, inputs, list(map(graph.capture, outputs)), [graph.last_node])
+        program = device.prepare(Function(self.function.name, body), eager_context().resources)
+        return self._programs.setdefault(device, program)
+
+    @property
+    def name(self) -> str:
+        return getattr(self.graph, "name", self.function.name)
+
+    @property
+    def inputs(self) -> list[SymbolicTensor]:
+        return list(self.function.body.inputs)
+
+    @property
+    def outputs(self) -> list[SymbolicTensor]:
+        return list(self.function.body.outputs)
+
+    @property
+    def output_dtypes(self) -> Any:
+        return nest.map_structure(lambda x: getattr(x, "dtype", None), self.structured_outputs)
+
+    @property
+    def output_shapes(self) -> Any:
+        return nest.map_structure(lambda x: getattr(x, "shape", None), self.structured_outputs)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        found = map(variable_of, self.captured_inputs)
+        return tuple(variable for variable in found if variable is not None)
+
+    @property
+    def trainable_variables(self) -> tuple[Variable, ...]:
+        return tuple(variable for variable in self.variables if variable.trainable)
+
+    def pretty_printed_signature(self, verbose: bool = True) -> str:
+        args, kwargs = self.structured_input_signature
+        listed = [*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())]
+        return f"{self.name}({', '.join(listed)})"
+
+    def __repr__(self) -> str:
+        return f"<ConcreteFunction {self.pretty_printed_signature()}>"
+
+
+def _packer(structure: Any) -> Callable[[list[Tensor]], Any]:
+    """What puts flat results in the structure. The commonest ones are spared the general walk."""
+    if isinstance(structure, Tensor):
+        return lambda tensors: tensors[0]
+    if structure is None:
+        return lambda tensors: None
+    kind = type(structure)
+    if kind in (tuple, list) and all(isinstance(item, Tensor) for item in structure):
+        return kind
+    if kind is dict and all(isinstance(item, Tensor) for item in structure.values()):
+        positions = [(key, sorted(structure).index(key)) for key in structure]
+        return lambda tensors: {key: tensors[position] for key, position in positions}
+    return lambda tensors: repack(structure, tensors)
+
+
+def trace(
+    python_function: Callable[..., Any],
+    graph: FunctionGraph,
+    signature: Arguments,
+    parameters: Parameters,
+    values: Sequence[Tensor] = (),
+) -> ConcreteFunction:
+    """Trace a call with placeholders for the specs in `signature`, which stand for `values`."""
+
+    def placeholders(leaf: Any) -> Any:
+        if not isinstance(leaf, TypeSpec):
+            return leaf
+        return nest.map_structure(
+            lambda spec: graph.add_argument(spec, spec.name), leaf, expand_composites=True
+        )
+
+    args, kwargs = nest.map_structure(placeholders, signature)
+    graph.argument_values = dict(zip(graph.arguments, values))
+    outputs = graph.trace(python_function, *args, **kwargs)
+    graph.argument_values = {}
+    return ConcreteFunction(
+        graph, graph.to_function(), list(graph.captures), signature, outputs, parameters
+    )
