@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
-from typing import Any, NamedTuple, NoReturn
+from operator import methodcaller
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from tensorlet.core import dtypes, shapes
 from tensorlet.core.dtypes import Array, DType
@@ -18,6 +19,9 @@ from tensorlet.graph.context import Context, current, entered
 from tensorlet.graph.registry import Effect, Op
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.tensor import EagerTensor, Tensor
+
+T = TypeVar("T")
+_predecessors = methodcaller("predecessors")
 
 # The session that `Tensor.eval` and `Operation.run` use when given none.
 DEFAULT_SESSION: ContextVar[Any] = ContextVar("session", default=None)
@@ -394,12 +398,12 @@ def effects_of(op: Op | None, attrs: Attrs) -> Effect:
 
 
 def ancestors(
-    roots: Iterable[Node], predecessors: Callable[[Node], Iterable[Node]] = Node.predecessors
-) -> list[Node]:
+    roots: Iterable[T], predecessors: Callable[[Any], Iterable[T]] = _predecessors
+) -> list[T]:
     """The roots and all that they depend on, each after its predecessors, cycles aside."""
-    ordered: list[Node] = []
-    seen: set[Node] = set()
-    stack: list[tuple[Node | None, Iterator[Node]]] = [(None, iter(roots))]
+    ordered: list[T] = []
+    seen: set[T] = set()
+    stack: list[tuple[T | None, Iterator[T]]] = [(None, iter(roots))]
     while stack:
         node, pending = stack[-1]
         for earlier in pending:

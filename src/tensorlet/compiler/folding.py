@@ -1,0 +1,68 @@
+"""Folds per-channel scales and shifts, such as batch normalisation, into constant weights."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from tensorlet.compiler import ir
+from tensorlet.compiler.build import as_view
+from tensorlet.compiler.layout import peel
+from tensorlet.compiler.symbolic import is_static, same
+from tensorlet.core.dtypes import Array
+
+
+def fold_channel_arithmetic(outputs: Sequence[ir.Node]) -> None:
+    nodes = ir.in_order(outputs)
+    # An output is read by the caller too, for whom it stands in here.
+    readers = defaultdict[ir.Node, list[ir.Node]](list, {node: [node, node] for node in outputs})
+    for node in nodes:
+        for view in node.inputs:
+            readers[view.node].append(node)
+    for node in nodes:
+        weighted = isinstance(node, ir.Contract | ir.Window | ir.Winograd) and len(node.inputs) == 2
+        if weighted and (weights := node.inputs[1].constant()) is not None:
+            _fold_chain(node, weights, readers)
+
+
+def _fold_chain(node: ir.Node, weights: Array, readers: dict[ir.Node, list[ir.Node]]) -> None:
+    """Follow sole readers while they are `x * scale + shift`, and leave one addition of them."""
+    channels = weights.shape[-1]
+    scale, shift = np.ones(channels), np.zeros(channels)
+    last, links = node, 0
+    while len(readers[last]) == 1 and isinstance(reader := readers[last][0], ir.Map):
+        if reader.function not in ("add", "sub", "mul") or reader.loops != node.loops:
+            break
+        ours, other = reader.inputs[:: 1 if reader.inputs[0].node is last else -1]
+        vector = _per_channel(other, channels)
+        if vector is None or not ours.is_whole:
+            break
+        if reader.function == "mul":
+            scale, shift = scale * vector, shift * vector
+        elif reader.function == "add":
+            shift = shift + vector
+        elif ours is reader.inputs[0]:
+            shift = shift - vector
+        else:
+            scale, shift = -scale, vector - shift
+        last, links = reader, links + 1
+    if links < 2:
+        return
+    assert isinstance(last, ir.Map)
+    node.inputs[1] = as_view(weights * scale.astype(weights.dtype), node.dtype)
+    bias = as_view(shift, node.dtype).broadcast([node.size // channels, channels])
+    last.function, last.inputs = "add", [node.view(), bias]
+
+
+def _per_channel(view: ir.View, channels: int) -> Array | None:
+    """The finite values of a constant operand that is the same in every row."""
+    peeled = peel(view.layout, channels)
+    if not isinstance(view.node, ir.Constant) or peeled is None:
+        return None
+    rows, stride = peeled
+    if not is_static(stride, view.offset) or not all(same(step, 0) for _, step in rows):
+        return None
+    vector = view.node.array[int(view.offset) + int(stride) * np.arange(channels)]
+    return vector if np.isfinite(vector).all() else None
