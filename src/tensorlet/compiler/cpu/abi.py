@@ -1,0 +1,34 @@
+"""The memory that Python, the runner and the kernels share, in 64-bit words.
+
+A call passes one tuple of arrays: the step table, the arena, the inputs, then the outputs.
+"""
+
+from __future__ import annotations
+
+# The step table begins with a header.
+TABLE_SLOTS, TABLE_POOL, TABLE_TIMED, TABLE_STEPS = range(4)
+
+# A step: a kernel's address or an instruction, the next step's position, then the rest.
+STEP_CODE, STEP_NEXT, STEP_TASKS, STEP_WORK, STEP_NANOSECONDS, STEP_ARGUMENTS = range(6)
+END, LEAVE_UNLESS, REPEAT = range(3)  # LEAVE_UNLESS takes a slot, an offset and a position
+
+# The frame lies at the start of the arena. Slot 0 is null, for constants' absolute addresses;
+# every other slot holds the data of that item of the tuple.
+FRAME_FAULT, FRAME_RESUME, FRAME_SLOTS = range(3)
+ABSOLUTE_SLOT, ARENA_SLOT, FIRST_INPUT_SLOT = range(3)
+
+# What the runner returns. A long loop pauses now and then, so that Python can see a signal.
+FINISHED, FAULTED, PAUSED = range(3)
+
+# The thread pool: C functions and objects, then one cache line for each thing that is contended.
+POOL_THREADS, POOL_YIELD, POOL_CLOCK, POOL_CLOCK_ID = range(4)
+POOL_LOCK, POOL_UNLOCK, POOL_WAIT, POOL_WAKE = range(4, 8)
+POOL_MUTEX, POOL_CONDITION = 16, 32
+POOL_BUSY, POOL_SLEEPERS, POOL_DONE, POOL_SHARES = 48, 64, 80, 96
+
+# A thread's share of a step. Its claim holds the end of its tasks above, and the next below.
+SHARE_CLAIM, SHARE_STEP, SHARE_FRAME, SHARE_POOL, SHARE_NUMBER = range(5)
+SHARE_WORDS = 16
+
+# Below this much work, waking other threads costs more than it saves.
+PARALLEL_WORK = 12_000

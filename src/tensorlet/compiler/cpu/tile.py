@@ -1,0 +1,117 @@
+"""The register tile at the heart of every matrix product and convolution.
+
+    tile(sums, starts, shift, weights, rows, job)
+
+adds, to `rows` rows of `sums`, the products of as many rows of A with a panel of B. Row i of A
+begins `shift` floats after `starts[i]`, and consists of evenly spaced runs, as the rows of a
+convolution's window do. `job` holds the numbers that rarely change from call to call.
+"""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from functools import cache
+from typing import NamedTuple
+
+from tensorlet.compiler.cpu.llvm import I32, I64, PTR, VOID, Function, Type, Value, Variable
+from tensorlet.compiler.cpu.target import Target
+
+
+class Job(IntEnum):
+    LENGTH = 0  # of a run
+    RUNS = 1
+    RUN_STRIDE = 2
+    STEP = 3  # between the elements of a run, if the tile is `strided`
+    PANEL_STRIDE = 4  # between B's rows, unless it is `packed`
+    WIDTH = 5  # the columns that exist, if the tile is `masked`
+    RESUME = 6  # whether `sums` holds partial sums already
+    AHEAD = 7  # the distance from `weights` to memory that a later call will need
+
+
+class TileShape(NamedTuple):
+    rows: int
+    vectors: int
+    packed: bool = True
+    masked: bool = False
+    strided: bool = False
+
+
+def widest_tile(target: Target) -> int:
+    """Vectors in a row of the tile that loads least for each multiply-add."""
+    return 2 if target.registers == 16 else 4 if target.is_x86 else 3
+
+
+def tallest_tile(target: Target, vectors: int) -> int:
+    """As many rows as leave registers for B and a broadcast; each also needs a pointer."""
+    spare = vectors + (1 if target.lanes > 4 or not target.is_x86 else 2)
+    return min((target.registers - spare) // vectors, 8)
+
+
+@cache
+def tile_function(target: Target, shape: TileShape) -> Function:
+    function = Function([PTR, PTR, I64, PTR, I64, PTR])
+    rows = function.parameters[4]
+    for height in range(shape.rows, 0, -1):
+        with function.when(rows.equals(height)):
+            _multiply(function, target, shape, height)
+            function.leave()
+    return function
+
+
+def _multiply(function: Function, target: Target, shape: TileShape, height: int) -> None:
+    sums, starts, shift, weights, _, job = function.parameters
+    lanes, vectors = target.lanes, range(shape.vectors)
+    floats = Type("float", lanes)
+
+    def field(name: Job) -> Value:
+        return job.at(int(name), "i64").load(I64)
+
+    def cell(row: int, vector: int) -> Value:
+        return sums.at((row * shape.vectors + vector) * lanes)
+
+    cells = [(row, vector) for row in range(height) for vector in vectors]
+    totals = {place: Variable(function.constant(floats, 0)) for place in cells}
+    with function.when(field(Job.RESUME).compare("ne", 0)):
+        for place, total in totals.items():
+            total.set(cell(*place).load(floats))
+    masks: list[Value | None] = [None] * shape.vectors
+    if shape.masked:
+        width = field(Job.WIDTH).convert("trunc", I32).splat(lanes)
+        numbers = function.constant(Type("i32", lanes), list(range(lanes)))
+        masks = [numbers + vector * lanes < width for vector in vectors]
+    step = field(Job.STEP) if shape.strided else 1
+    panel_stride = shape.vectors * lanes if shape.packed else field(Job.PANEL_STRIDE)
+    rows = [starts.at(row, "ptr").load(PTR) for row in range(height)]
+    panel, ahead = Variable(weights), Variable(weights.at(field(Job.AHEAD)))
+    position, runs_left = Variable(shift), Variable(field(Job.RUNS))
+
+    with function.forever() as done:
+        first = position.get()
+        stop = panel.get().at(field(Job.LENGTH) * panel_stride)
+        with function.forever() as run_done:
+            depth, here = position.get(), panel.get()
+            b = [here.at(vector * lanes).load(floats, masks[vector]) for vector in vectors]
+            if shape.packed and height > 1:
+                _prefetch(function, ahead.get())
+                ahead.set(ahead.get().at(16))
+            for row, start in enumerate(rows):
+                a = start.at(depth).load(Type("float")).splat(lanes)
+                for vector in vectors:
+                    total = totals[row, vector]
+                    total.set(a.intrinsic("fmuladd", b[vector], total.get()))
+            position.set(depth + step)
+            panel.set(here.at(panel_stride))
+            with function.when(here.at(panel_stride).equals(stop)):
+                function.jump(run_done)
+        position.set(first + field(Job.RUN_STRIDE))
+        runs_left.set(runs_left.get() - 1)
+        with function.when(runs_left.get().equals(0)):
+            function.jump(done)
+    for place, total in totals.items():
+        cell(*place).store(total.get())
+
+
+def _prefetch(function: Function, address: Value) -> None:
+    """Ask for a line in the second-level cache. Any address will do: this cannot fault."""
+    read, locality, data = (function.constant(I32, value) for value in (0, 2, 1))
+    function.call(VOID, "@llvm.prefetch.p0", address, read, locality, data)
