@@ -1,0 +1,336 @@
+"""Convolution, pooling and their gradients, in any number of dimensions.
+
+All of them read an overlapping view of a padded input, so no patch matrix is ever made.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import add, mul
+from typing import Any
+
+from tensorlet.compiler import build
+from tensorlet.compiler.ir import View, expect
+from tensorlet.compiler.layout import peel
+from tensorlet.compiler.lowering.table import FLOAT32, HEAVY, lowers, vector
+from tensorlet.compiler.symbolic import Size, ceil_div, maximum, product, same
+from tensorlet.core import dtypes
+from tensorlet.core.dtypes import Array
+from tensorlet.graph.registry import Rule
+from tensorlet.ops import windows
+from tensorlet.ops.windows import Axis, Window
+
+_MOST_COMPARED_TAPS = 27
+
+
+def _lowers(names: str, rank: int, known: Sequence[int] = ()) -> Callable[[Rule], Rule]:
+    """Register a rule that takes a Window and a pool's sizes, and has its channels last."""
+
+    def register(rule: Rule) -> Rule:
+        def with_window(
+            *inputs: Any,
+            strides: Sequence[int],
+            padding: str,
+            data_format: str,
+            explicit_paddings: Sequence[int] = (),
+            dilations: Sequence[int] = (1,) * rank,
+            ksize: Sequence[int] | None = None,
+        ) -> View:
+            attrs = {"strides": strides, "padding": padding, "data_format": data_format}
+            attrs |= {"explicit_paddings": explicit_paddings, "dilations": dilations}
+            window = windows.window_of(attrs, rank)
+            if ksize is None:
+                return rule(window, *inputs)
+            return rule(
+                window, *inputs, windows.spatial(ksize, rank, window.channels_first, "ksize")
+            )
+
+        lowers(names, FLOAT32, known, HEAVY)(with_window)
+        return rule
+
+    return register
+
+
+def _to_last(window: Window, x: View) -> View:
+    expect(x.ndim == window.rank)
+    return x.transpose([0, *range(2, x.ndim), 1]) if window.channels_first else x
+
+
+def _from_last(window: Window, x: View) -> View:
+    return x.transpose([0, x.ndim - 1, *range(1, x.ndim - 1)]) if window.channels_first else x
+
+
+def _axes(window: Window, sizes: Sequence[Any], taps: Sequence[Any]) -> list[Axis]:
+    axes = window.axes(sizes, [int(count) for count in taps])
+    expect(all(axis.output > 0 for axis in axes), "an empty tensor")
+    return axes
+
+
+def patches(x: View, axes: Sequence[Axis], filler: float = 0) -> View:
+    """[batch, *outputs, *taps, channels]. A negative margin crops the input."""
+    margins = [(maximum(axis.before, 0), maximum(axis.after, 0)) for axis in axes]
+    x, strides = build.pad(x, [(0, 0), *margins, (0, 0)], filler).strided()
+    if not (same(strides[-1], 1) or same(x.shape[-1], 1)):
+        x, strides = x.copy().strided()
+    batch, *spatial, channel = strides
+    shape = [x.shape[0], *(a.output for a in axes), *(a.taps for a in axes), x.shape[-1]]
+    steps = [a.stride * s for a, s in zip(axes, spatial)]
+    steps += [a.dilation * s for a, s in zip(axes, spatial)]
+    skip = sum((margin[0] - a.before) * s for margin, a, s in zip(margins, axes, spatial))
+    return x.restrided(shape, [batch, *steps, channel], skip)
+
+
+def _as_rows(patches: View) -> View:
+    """[pixels, taps, channels]"""
+    edge = patches.ndim // 2
+    sizes = patches.shape
+    return patches.reshape([product(sizes[:edge]), product(sizes[edge:-1]), sizes[-1]])
+
+
+def _by_group(patches: View, depth: Size) -> View:
+    """[groups, pixels, taps * depth]"""
+    pixels, taps, channels = _as_rows(patches).shape
+    groups = channels // depth
+    expect(groups * depth == channels)
+    split = patches.reshape([pixels, taps, groups, depth]).transpose([2, 0, 1, 3])
+    return split.reshape([groups, pixels, taps * depth])
+
+
+def _columns_by_group(x: View, groups: Size) -> View:
+    """[groups, rows, columns of one group]"""
+    columns = x.shape[-1] // groups
+    expect(columns * groups == x.shape[-1])
+    return x.reshape([product(x.shape[:-1]), groups, columns]).transpose([1, 0, 2])
+
+
+def _convolved(patches: View, filters: View) -> View:
+    rows = _by_group(patches, filters.shape[-2])
+    result = build.contract(rows, _columns_by_group(filters, rows.shape[0])).transpose([1, 0, 2])
+    return result.reshape([*patches.shape[: patches.ndim // 2], filters.shape[-1]])
+
+
+def _weighted(patches: View, weights: View) -> View:
+    rows = _as_rows(patches)
+    result = build.window("add", rows, weights.reshape(rows.shape[1:]))
+    return result.reshape([*patches.shape[: patches.ndim // 2], rows.shape[2]])
+
+
+def _pooled(function: str, patches: View) -> View:
+    rows = _as_rows(patches)
+    return build.window(function, rows).reshape(
+        [*patches.shape[: patches.ndim // 2], rows.shape[2]]
+    )
+
+
+def _repeated(x: View, multiplier: Size) -> View:
+    repeated = x.reshape([*x.shape, 1]).broadcast([*x.shape, multiplier])
+    repeated = repeated.reshape([*x.shape[:-1], x.shape[-1] * multiplier])
+    return repeated if peel(repeated.layout, repeated.shape[-1]) else repeated.copy()
+
+
+@_lowers("Conv2D", 4)
+@_lowers("Conv3D", 5)
+def convolution(window: Window, x: View, filters: View) -> View:
+    x = _to_last(window, x)
+    expect(filters.ndim == x.ndim)
+    axes = _axes(window, x.shape[1:-1], filters.shape[:-2])
+    if same(filters.shape[-2], 1) and filters.shape[-1] == x.shape[-1] and x.shape[-1] > 1:
+        return _from_last(window, _weighted(patches(x, axes), filters))
+    return _from_last(window, _convolved(patches(x, axes), filters))
+
+
+@_lowers("DepthwiseConv2dNative", 4)
+def depthwise(window: Window, x: View, filters: View) -> View:
+    x = _to_last(window, x)
+    expect(filters.ndim == 4 and filters.shape[2] == x.shape[3] and len(set(window.strides)) == 1)
+    axes = _axes(window, x.shape[1:-1], filters.shape[:2])
+    return _from_last(window, _weighted(patches(_repeated(x, filters.shape[3]), axes), filters))
+
+
+def _pool_axes(window: Window, sizes: Sequence[Size], taps: Sequence[int]) -> list[Axis]:
+    axes = _axes(window, sizes, taps)
+    expect(all(axis.before < axis.taps and axis.after < axis.taps for axis in axes))
+    return axes
+
+
+@_lowers("MaxPool", 4)
+@_lowers("MaxPool3D", 5)
+def max_pool(window: Window, x: View, taps: Sequence[int]) -> View:
+    x = _to_last(window, x)
+    padded = patches(x, _pool_axes(window, x.shape[1:-1], taps), -math.inf)
+    return _from_last(window, _pooled("max", padded))
+
+
+def _shares(axes: Sequence[Axis]) -> View:
+    """[*outputs, 1]: one over the number of each window's taps that are not padding."""
+    counts = []
+    for position, axis in enumerate(axes):
+        count = build.as_view(axis.taps, dtypes.int32)
+        if not (same(axis.before, 0) and same(axis.after, 0)):
+            start = build.iota(axis.output) * axis.stride - axis.before
+            count = build.elementwise("at_most", start + axis.taps, axis.size)
+            count = count - build.elementwise("at_least", start, 0)
+            count = count.reshape([axis.output, *[1] * (len(axes) - position)])
+        counts.append(count)
+    return 1 / build.cast(reduce(mul, counts), dtypes.float32)
+
+
+@_lowers("AvgPool", 4)
+@_lowers("AvgPool3D", 5)
+def average_pool(window: Window, x: View, taps: Sequence[int]) -> View:
+    x = _to_last(window, x)
+    axes = _pool_axes(window, x.shape[1:-1], taps)
+    return _from_last(window, _pooled("add", patches(x, axes)) * _shares(axes))
+
+
+def _phases(axis: Axis) -> list[tuple[int, range, Axis]]:
+    """The positions of an input that share a remainder by the stride meet the same few taps.
+
+    Gives each remainder, its taps, and the window over the output that they make.
+    """
+    before, spacing = int(axis.before), math.gcd(axis.stride, axis.dilation)
+    phases = []
+    for first in range(min(axis.stride, axis.size)):
+        met = [
+            t for t in range(axis.taps) if (first + before - t * axis.dilation) % axis.stride == 0
+        ]
+        taps = range(met[-1], -1, -axis.stride // spacing) if met else range(0)
+        count, dilation = ceil_div(axis.size - first, axis.stride), axis.dilation // spacing
+        margin = (taps.start * axis.dilation - first - before) // axis.stride if met else 0
+        after = count + (len(taps) - 1) * dilation - margin - axis.output if met else 0
+        window: Any = axis.output, len(taps), 1, dilation, margin, after, count
+        phases.append((first, taps, Axis(*window)))
+    return phases
+
+
+def _transposed(
+    shape: Sequence[Size], axes: Sequence[Axis], sources: Sequence[View], combine: Rule
+) -> View:
+    """Send what lies at a window's outputs back to its inputs, by gathering, phase by phase.
+
+    `combine(taps, *patches)` gets the forward taps that the patches of `sources` stand for.
+    """
+    expect(sources[0].shape[:-1] == (shape[0], *(axis.output for axis in axes)))
+    by_axis = [_phases(axis) for axis in axes]
+    margins = [
+        [reduce(maximum, [0, *sides]) for sides in zip(*((w.before, w.after) for *_, w in phases))]
+        for phases in by_axis
+    ]
+    padded = [build.pad(source, [(0, 0), *margins, (0, 0)]) for source in sources]
+    pieces: list[build.Piece] = []
+    for phase in itertools.product(*by_axis):
+        firsts, taps, inner = zip(*phase)
+        shifted = [w._replace(before=w.before - m[0], after=0) for w, m in zip(inner, margins)]
+        if all(taps):
+            piece = combine(taps, *(patches(source, shifted) for source in padded))
+        else:
+            piece = build.full([shape[0], *(w.output for w in inner), shape[-1]], 0, dtypes.float32)
+        pieces.append((piece, [0, *firsts, 0], [1, *(axis.stride for axis in axes), 1]))
+    return pieces[0][0] if len(pieces) == 1 else build.assemble(shape, pieces)
+
+
+def _taps_of(filters: View, taps: Sequence[range]) -> View:
+    for axis, chosen in enumerate(taps):
+        filters = filters.slice(axis, chosen.start, len(chosen), chosen.step)
+    return filters
+
+
+def _input_shape(window: Window, sizes: Array) -> list[Size]:
+    batch, spatial, channels = window.split(vector(sizes, window.rank))
+    expect(all(size > 0 for size in (batch, *spatial, channels)))
+    return [batch, *spatial, channels]
+
+
+@_lowers("Conv2DBackpropInput", 4, known=[0])
+@_lowers("Conv3DBackpropInputV2", 5, known=[0])
+def convolution_by_input(window: Window, sizes: Array, filters: View, dy: View) -> View:
+    shape, dy, rank = _input_shape(window, sizes), _to_last(window, dy), window.rank
+    expect(filters.ndim == rank and filters.shape[-2:] == (shape[-1], dy.shape[-1]))
+    swapped = filters.transpose([*range(rank - 2), rank - 1, rank - 2])
+    axes = _axes(window, shape[1:-1], filters.shape[:-2])
+    dx = _transposed(shape, axes, [dy], lambda taps, p: _convolved(p, _taps_of(swapped, taps)))
+    return _from_last(window, dx)
+
+
+@_lowers("DepthwiseConv2dNativeBackpropInput", 4, known=[0])
+def depthwise_by_input(window: Window, sizes: Array, filters: View, dy: View) -> View:
+    shape, dy = _input_shape(window, sizes), _to_last(window, dy)
+    expect(filters.ndim == 4 and filters.shape[2] == shape[3] and len(set(window.strides)) == 1)
+    expect(dy.shape[3] == shape[3] * filters.shape[3])
+    axes = _axes(window, shape[1:3], filters.shape[:2])
+    wide = [*shape[:3], dy.shape[3]]
+    dx = _transposed(wide, axes, [dy], lambda taps, p: _weighted(p, _taps_of(filters, taps)))
+    dx = build.reduce("add", dx.reshape([*shape, filters.shape[3]]), [4])
+    return _from_last(window, dx.reshape(shape))
+
+
+def _patches_for(window: Window, x: View, taps: Sequence[Size], dy: View) -> View:
+    expect(all(count > 0 for count in taps))
+    axes = _axes(window, x.shape[1:-1], taps)
+    expect(dy.shape[:-1] == (x.shape[0], *(axis.output for axis in axes)))
+    return patches(x, axes)
+
+
+@_lowers("Conv2DBackpropFilter", 4, known=[1])
+@_lowers("Conv3DBackpropFilterV2", 5, known=[1])
+def convolution_by_filter(window: Window, x: View, sizes: Array, dy: View) -> View:
+    x, dy, shape = _to_last(window, x), _to_last(window, dy), vector(sizes, window.rank)
+    expect(shape[-1] == dy.shape[-1] and shape[-2] > 0)
+    rows = _by_group(_patches_for(window, x, shape[:-2], dy), shape[-2]).transpose([0, 2, 1])
+    gradient = build.contract(rows, _columns_by_group(dy, rows.shape[0]))
+    return gradient.transpose([1, 0, 2]).reshape(shape)
+
+
+@_lowers("DepthwiseConv2dNativeBackpropFilter", 4, known=[1])
+def depthwise_by_filter(window: Window, x: View, sizes: Array, dy: View) -> View:
+    x, dy, shape = _to_last(window, x), _to_last(window, dy), vector(sizes, 4)
+    expect(shape[2] == x.shape[3] and shape[2] * shape[3] == dy.shape[3])
+    expect(len(set(window.strides)) == 1)
+    rows = _as_rows(_patches_for(window, _repeated(x, shape[3]), shape[:2], dy))
+    pixels, _, channels = rows.shape
+    gradient = build.window("add", rows.transpose([1, 0, 2]), dy.reshape([pixels, channels]))
+    return gradient.reshape(shape)
+
+
+@_lowers("AvgPoolGrad", 4, known=[0])
+@_lowers("AvgPool3DGrad", 5, known=[0])
+def average_pool_grad(window: Window, sizes: Array, dy: View, taps: Sequence[int]) -> View:
+    shape, dy = _input_shape(window, sizes), _to_last(window, dy)
+    axes = _pool_axes(window, shape[1:-1], taps)
+    expect(dy.shape == (shape[0], *(axis.output for axis in axes), shape[-1]))
+    dx = _transposed(shape, axes, [dy * _shares(axes)], lambda _, p: _pooled("add", p))
+    return _from_last(window, dx)
+
+
+def _each_tap(patches: View) -> list[View]:
+    edge = patches.ndim // 2
+    taps = []
+    for position in itertools.product(*map(range, patches.shape[edge:-1])):
+        tap = patches
+        for axis, index in enumerate(position, edge):
+            tap = tap.slice(axis, index, 1)
+        taps.append(tap.reshape([*patches.shape[:edge], patches.shape[-1]]))
+    return taps
+
+
+@_lowers("MaxPoolGrad", 4)
+def max_pool_grad(window: Window, x: View, y: View, dy: View, taps: Sequence[int]) -> View:
+    x, y, dy = (_to_last(window, each) for each in (x, y, dy))
+    axes = _pool_axes(window, x.shape[1:-1], taps)
+    expect(y.shape == dy.shape and y.shape[-1] == x.shape[-1])
+    expect(math.prod(taps) <= _MOST_COMPARED_TAPS)
+    best, *others = _each_tap(patches(x, axes, -math.inf))
+    winner = build.full(best.shape, 0, dtypes.int32)
+    for number, value in enumerate(others, 1):
+        winner = (value > best).select(number, winner)
+        best = build.elementwise("at_least", best, value)
+
+    def routed(met: Sequence[range], gradients: View, winners: View) -> View:
+        numbers = [row * taps[1] + column for row, column in itertools.product(*met)]
+        each = zip(numbers, _each_tap(gradients), _each_tap(winners))
+        return reduce(add, [won.equals(number).select(g, 0) for number, g, won in each])
+
+    return _from_last(window, _transposed(x.shape, axes, [dy, winner], routed))
