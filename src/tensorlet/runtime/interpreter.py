@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tensorlet.compiler.passes.functions import STRUCTURED
+from tensorlet.compiler.passes.functions import REGION, STRUCTURED
 from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import KERNEL_FAULTS, at_node
 from tensorlet.graph import registry
@@ -84,6 +84,8 @@ class Interpreter:
         return list(self._results(slots))
 
     def _bind(self, node: Node) -> BoundKernel:
+        if node.type == REGION:
+            return node.attrs["kernel"]
         op = node.definition or registry.lookup(node.type)
         if op.kernel is None and op.expand:
             return _expanding_eagerly(node, self._resources)

@@ -16,6 +16,7 @@ from tensorlet.graph.graph import Body, Function
 from tensorlet.graph.site import Resources, Site
 from tensorlet.ops.variables import EPOCH, Cell
 from tensorlet.runtime.interpreter import Interpreter, States
+from tensorlet.runtime.regions import with_regions
 
 # A program whose assumptions have failed this often stops making any.
 _MOST_SURPRISES = 4
@@ -96,6 +97,8 @@ class Program:
         oven = Oven(self._site, self._changing_cells, enabled=hopeful)
         compiling = settings.jit_enabled()
         body = prepare(source, oven, handles, expands=lambda node: compiling)
+        if compiling:
+            body = with_regions(body)
         interpreter = Interpreter(body, self.resources, self._states)
         settings.debug(
             settings.TIMINGS,

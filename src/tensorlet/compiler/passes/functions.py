@@ -21,6 +21,8 @@ FORWARDS = frozenset(
         *("PlaceholderWithDefault", "LoopCond"),
     ]
 )
+# The type of a node whose attribute `kernel` runs compiled code.
+REGION = "_Region"
 # A node with one of these effects runs even if its results are not used.
 MUST_RUN = Effect.WRITE | Effect.ASSERT
 _FUNCTION_ATTRS = {"If": ("then_branch", "else_branch"), "While": ("cond", "body")}
