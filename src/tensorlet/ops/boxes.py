@@ -299,7 +299,8 @@ def draw_bounding_boxes(images: Array, boxes: Array, *colors: Array) -> Array:
     require(boxes.ndim == 3 and boxes.shape[::2] == (batch, 4), "boxes must be [{}, n, 4]", batch)
     for given in colors:
         require(given.ndim == 2 and given.shape[1] >= depth, "colors must be [n, {}]", depth)
-    palette = (colors[0] if colors and len(colors[0]) else np.array(_PALETTE))[:, :depth]
+    standard = np.array(_PALETTE if depth > 1 else [[1]])
+    palette = (colors[0] if colors and len(colors[0]) else standard)[:, :depth]
     pixels = boxes * np.array([height - 1, width - 1] * 2, np.float32)
     canvases = images.copy()
     for canvas, outlines in zip(canvases, pixels.astype(np.int64).tolist()):

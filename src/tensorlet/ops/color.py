@@ -8,7 +8,7 @@ import numpy as np
 
 from tensorlet.core import shapes
 from tensorlet.core.dtypes import Array
-from tensorlet.core.errors import require
+from tensorlet.core.errors import FailedPreconditionError, require
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.context import raw
 from tensorlet.graph.registry import Forward, composite, gradient, no_gradient, op
@@ -17,6 +17,8 @@ from tensorlet.ops.rules import same_shape, scalar, with_rank
 
 
 def _planes(x: Array, least_rank: int = 1) -> Array:
+    if least_rank == 1 and x.shape[-1:] not in ((), (3,)):
+        raise FailedPreconditionError(f"images must have 3 channels, got shape {list(x.shape)}")
     require(
         x.ndim >= least_rank and x.shape[-1] == 3,
         "images must have rank {} or more and 3 channels, got shape {}",

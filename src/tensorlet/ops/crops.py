@@ -323,4 +323,4 @@ def _projective_gradient(forward: Forward, dy: Tensor) -> Tensor:
     matrices = raw.Reshape(raw.PadV2(transforms, [[0, 0], [0, 1]], 1), [-1, 3, 3])
     inverse = raw.Reshape(raw.MatrixInverse(matrices), [-1, 9])
     flat = inverse[:, :8] / inverse[:, 8:]
-    return apply(forward.type, dy, flat, shape_of(x)[1:3], *fill, **forward.attrs)
+    return apply(forward.type, dy, flat, shape_of(x)[1:3], *[0.0] * len(fill), **forward.attrs)

@@ -9,7 +9,7 @@ from tensorlet.graph.context import raw
 from tensorlet.graph.inference import dim
 from tensorlet.graph.registry import Forward, composite, gradient
 from tensorlet.graph.tensor import Tensor
-from tensorlet.ops.rules import unbroadcast, with_rank
+from tensorlet.ops.rules import ranked, unbroadcast, with_rank
 
 
 def _dense_shape(logits: Tensor, labels: Tensor) -> tuple[Dims, Dims]:
@@ -50,10 +50,11 @@ def _sparse_shape(logits: Tensor, labels: Tensor) -> tuple[Dims, Dims]:
 )
 def sparse_softmax_cross_entropy(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
     _sparse_shape(logits, labels)
+    logits, labels = ranked(logits, 2), ranked(labels, 1)
     classes = raw.Range(0, dim(logits, 1), 1, Tidx=dtypes.int32)
     # Both outputs go through this look-up, which refuses a label that is out of range.
     checked = raw.GatherV2(classes, labels, 0)
-    chosen = raw.Equal(raw.ExpandDims(checked, 1), classes)
+    chosen = raw.Equal(raw.Reshape(checked, [dim(logits, 0), 1]), classes)
     logs = raw.LogSoftmax(logits)
     loss = raw.Sum(raw.SelectV2(chosen, -logs, 0), 1)
     return loss, raw.Exp(logs) - raw.Cast(chosen, DstT=logits.dtype)

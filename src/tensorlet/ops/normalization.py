@@ -1,4 +1,4 @@
-"""Batch normalisation, as composites of elementwise ops and means."""
+"""Batch and local response normalisation, as composites."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from tensorlet.core.dtypes import DType
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.context import apply, convert, raw
+from tensorlet.graph.inference import dim
 from tensorlet.graph.registry import Forward, composite, define, gradient
 from tensorlet.graph.tensor import Tensor
-from tensorlet.ops.rules import with_rank
+from tensorlet.ops.rules import ranked, shaped_like, with_rank
 from tensorlet.ops.windows import is_channels_first
 
 
@@ -70,6 +71,7 @@ def _batch_norm(
     data_format: str,
     is_training: bool,
 ) -> tuple[Tensor, ...]:
+    x = ranked(x, len(data_format))
     uses_estimates = not is_training or exponential_avg_factor != 1
     estimates = {"mean": mean, "variance": variance} if uses_estimates else {}
     channels = _Channels(x, data_format, scale=scale, offset=offset, **estimates)
@@ -115,7 +117,8 @@ def _batch_norm_grad(
     data_format: str,
     is_training: bool,
 ) -> tuple[Tensor, ...]:
-    shapes.merge(dy.dims, x.dims)
+    x = ranked(x, len(data_format))
+    dy = shaped_like(dy, x)
     channels = _Channels(x, data_format, scale=scale, mean=mean, variance=variance)
     spread, dy, inverse = channels.spread, _cast(dy), raw.Rsqrt(variance + epsilon)
     normal = (_cast(x) - spread(mean)) * spread(inverse)
@@ -249,3 +252,51 @@ def global_batch_norm_grad(
 def _global_batch_norm_gradient(forward: Forward, dy: Tensor) -> Any:
     x, mean, variance, _, scale = forward.inputs
     return raw.BatchNormWithGlobalNormalizationGrad(x, mean, variance, scale, dy, **forward.attrs)
+
+
+def _neighbourhood_sums(x: Tensor, radius: int) -> Tensor:
+    """Sum over the channels within `radius` of each, as a product with a band of ones."""
+    require(radius >= 0, "depth_radius must be >= 0, got {}", radius)
+    x = ranked(x, 4)
+    with_rank(x, 4)
+    channels = raw.Range(0, dim(x, 3), 1, Tidx=dtypes.int32)
+    band = _cast(abs(raw.ExpandDims(channels, 1) - channels) <= min(radius, dtypes.int32.max))
+    return raw.BatchMatMulV2(x, band)
+
+
+def _inverse_power(x: Tensor, exponent: float) -> Tensor:
+    if exponent in (0.5, 0.75):  # what nearly all models use, and far cheaper than Pow
+        root = raw.Rsqrt(x)
+        return root if exponent == 0.5 else root * raw.Sqrt(root)
+    return x**-exponent
+
+
+_LRN = (
+    "T: bfloat16|float16|float32 = float32; depth_radius: int = 5; bias: float = 1.0; "
+    "alpha: float = 1.0; beta: float = 0.5"
+)
+
+
+@composite("LRN(input: T) -> output: T", _LRN, shape=lambda x: with_rank(x, 4))
+def local_response_norm(
+    x: Tensor, *, depth_radius: int, bias: float, alpha: float, beta: float
+) -> Tensor:
+    wide = _cast(x)
+    norm = _neighbourhood_sums(raw.Square(wide), depth_radius) * alpha + bias
+    return _cast(wide * _inverse_power(norm, beta), x.dtype)
+
+
+@composite("LRNGrad(input_grads: T, input_image: T, output_image: T) -> output: T", _LRN)
+def local_response_norm_grad(
+    *inputs: Tensor, depth_radius: int, bias: float, alpha: float, beta: float
+) -> Tensor:
+    dy, x, y = map(_cast, inputs)
+    dy, y = shaped_like(dy, x), shaped_like(y, x)
+    norm = _neighbourhood_sums(raw.Square(x), depth_radius) * alpha + bias
+    through_norm = x * _neighbourhood_sums(dy * y / norm, depth_radius) * (2 * alpha * beta)
+    return _cast(dy * _inverse_power(norm, beta) - through_norm, inputs[0].dtype)
+
+
+@gradient("LRN")
+def _local_response_gradient(forward: Forward, dy: Tensor) -> Tensor:
+    return raw.LRNGrad(dy, *forward.inputs, *forward.outputs, **forward.attrs)

@@ -247,7 +247,8 @@ for _name, _inputs, _attributes in [
         kernel=_kernel,
         shape=_shape,
         widen=True,
-        differences="Takes channels first, which TensorFlow's plain CPU kernel refuses.",
+        differences="Takes channels first, which TensorFlow's plain CPU kernel refuses."
+        + " Exact also for a window larger than the image." * (_name == "AvgPoolGrad"),
     )
 
 

@@ -37,6 +37,18 @@ def with_rank(x: Tensor, rank: int, name: str = "input") -> tuple[Dim, ...]:
     return dims
 
 
+def ranked(x: Tensor, rank: int) -> Tensor:
+    """For expansions: `x`, checked for this rank at run time if its own is unknown."""
+    return raw.EnsureShape(x, shape=(None,) * rank) if x.dims is None else x
+
+
+def shaped_like(x: Tensor, other: Tensor) -> Tensor:
+    """For expansions: `x`, which must have the other's shape and may not broadcast against it."""
+    shapes.merge(x.dims, other.dims)
+    known = shapes.is_known(x.dims) and shapes.is_known(other.dims)
+    return x if known else raw.Reshape(x, shape_of(other))
+
+
 def check_rank(x: Array, rank: int, name: str = "input") -> None:
     require(x.ndim == rank, "{} must have rank {}, but has shape {}", name, rank, list(x.shape))
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array, DType
-from tensorlet.core.errors import KERNEL_FAULTS, at_node
+from tensorlet.core.errors import KERNEL_FAULTS, OpError, at_node
 from tensorlet.graph.context import OBSERVERS, Context, apply_flat, entered
 from tensorlet.graph.graph import Function
 from tensorlet.graph.registry import BoundKernel, Op, lookup
@@ -139,7 +139,10 @@ def _expanding(op: Op, expand: Callable[..., Any], attrs: Attrs) -> BoundKernel:
 
     def kernel(*arrays: Array) -> list[Array]:
         inputs = list(map(EagerTensor, arrays, input_dtypes))
-        return [tensor.array for tensor in op.run_rule(expand, inputs, attrs)]
+        try:
+            return [tensor.array for tensor in op.run_rule(expand, inputs, attrs)]
+        except OpError as error:  # made anew, so that it is traced to the op that was asked for
+            raise type(error)(error.message) from None
 
     return kernel
 
