@@ -1,17 +1,23 @@
 """Runs a case under TensorFlow, and under tensorlet eagerly, as a graph and backwards."""
 
 import inspect
+from contextlib import chdir
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pytest
 import tensorflow as tf
+from tensorflow.python.framework import op_def_library, op_def_registry
 
+import tensorlet
 from tensorlet.core import dtypes, shapes
 from tensorlet.graph import registry
-from tensorlet.graph.context import OBSERVERS, apply, convert
+from tensorlet.graph.context import OBSERVERS, Context, apply, convert
 from tensorlet.graph.graph import Body, Function, Graph
 from tensorlet.graph.site import Resources
+from tensorlet.runtime.eager import EagerContext
 from tensorlet.runtime.program import Program
-from tests.ops.table import Typed
+from tests.ops.table import Case, Typed
 
 # Relative to each value, and to the largest: sums cancel.
 TOLERANCES = {"float16": 4e-3, "bfloat16": 3e-2, "float32": 2e-5, "complex64": 2e-5}
@@ -72,7 +78,21 @@ def their_keywords(op, arguments):
     return {new.get(name, name): value for name, value in arguments.items()}
 
 
+def run_in_old_graph(case):
+    """TensorFlow runs retired ops only in graphs that predate that, and private ones by name."""
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        tf.import_graph_def(tf.compat.v1.GraphDef(versions={"producer": 1}))
+        op = registry.lookup(case.op)
+        implied = {name for arg in op.inputs for name in (arg.type_attr, arg.count_attr)}
+        arguments = dict.fromkeys(op.attrs.keys() - implied) | map_inputs(case, their_constant)
+        results = session.run(flatten(op_def_library.apply_op(case.op, "node", **arguments)))
+    return list(map(tf.constant, results))
+
+
 def run_tensorflow(case, make=their_constant):
+    case = case.oracle or case
+    if not hasattr(tf.raw_ops, case.op) or op_def_registry.get(case.op).deprecation.version:
+        return run_in_old_graph(case)
     arguments = their_keywords(case.op, map_inputs(case, make))
     return flatten(getattr(tf.raw_ops, case.op)(**arguments))
 
@@ -81,6 +101,32 @@ def run_ours(case, make=our_constant):
     arguments = map_inputs(case, make)
     inputs = [arguments.pop(arg.name) for arg in registry.lookup(case.op).inputs]
     return flatten(apply(case.op, *inputs, **arguments))
+
+
+def run_script(script, change):
+    """Run a script under tensorlet, with each op's call replaced by `change(its case)`."""
+
+    def intercepted(original):
+        def apply(context, op_name, inputs, attrs, name):
+            # Kernels and rules apply ops too, but those calls are not the script's.
+            if busy:
+                return original(context, op_name, inputs, attrs, name)
+            busy.append(op_name)
+            try:
+                names = [arg.name for arg in registry.lookup(op_name).inputs]
+                case = change(Case(op_name, {**dict(zip(names, inputs)), **attrs}))
+                attrs = dict(case.arguments)
+                return original(context, op_name, list(map(attrs.pop, names)), attrs, name)
+            finally:
+                busy.pop()
+
+        return apply
+
+    busy = []
+    with TemporaryDirectory() as folder, chdir(folder), pytest.MonkeyPatch.context() as patch:
+        for kind in (Context, EagerContext):
+            patch.setattr(kind, "apply", intercepted(kind.apply))
+        return script(tensorlet)
 
 
 def trace(case, declare, feed=lambda tensor: True):
@@ -103,6 +149,11 @@ def trace(case, declare, feed=lambda tensor: True):
         outputs = run_ours(case, operand)
     body = Body(graph, inputs, outputs, [graph.get_operations()[-1]])
     return Program(Function(case.op, body), Resources(None, None)), feeds, outputs
+
+
+def is_data(tensor):
+    """Short integer operands are mostly axes and sizes, which models hold as constants."""
+    return not tensor.dtype.is_integer or tensor.shape.num_elements() > 8
 
 
 def assert_outputs(case, got, want):

@@ -30,6 +30,7 @@ class Case:
     fails: bool = False  # TensorFlow raises, and tensorlet must raise the same class
     differentiate: bool = True  # False only where TensorFlow's own gradient is wrong or breaks
     observe: object = None  # maps flat outputs to what is defined, as for an SVD's free signs
+    oracle: "Case | None" = None  # what TensorFlow runs instead, where its CPU cannot run this
     id: str = ""
 
 
@@ -41,8 +42,8 @@ class Typed:
     dtype: str
 
 
-def case(op, /, *, _differentiate=True, _observe=None, **arguments):
-    return Case(op, arguments, differentiate=_differentiate, observe=_observe)
+def case(op, /, *, _differentiate=True, _observe=None, _oracle=None, **arguments):
+    return Case(op, arguments, differentiate=_differentiate, observe=_observe, oracle=_oracle)
 
 
 def failing(op, /, **arguments):

@@ -149,11 +149,6 @@ def test_ops_that_tensorflow_cannot_run_eagerly_on_a_cpu():
     ]:
         got = getattr(raw, op)(x.transpose(0, 3, 1, 2), block_size=2, data_format="NCHW")
         harness.assert_same(got, theirs(x, 2).numpy().transpose(0, 3, 1, 2))
-    harness.assert_same(raw.ParallelConcat([x[:1], x[1:]], shape=x.shape), x)
-    harness.assert_same(
-        raw.QuantizeAndDequantize(x, range_given=True, input_min=-1.0, input_max=2.0),
-        tf.raw_ops.QuantizeAndDequantizeV2(input=x, input_min=-1, input_max=2, range_given=True),
-    )
 
 
 HUGE = 2**31 - 1

@@ -28,7 +28,7 @@ def test_result(case, monkeypatch):
     harness.assert_outputs(case, program(*feeds), want)
 
     monkeypatch.setenv("TENSORLET_JIT", "2")
-    program, feeds, outputs = harness.trace(case, as_in_models(case), is_data)
+    program, feeds, outputs = harness.trace(case, as_in_models(case), harness.is_data)
     harness.assert_shapes_cover(outputs, want)
     harness.assert_outputs(case, program(*feeds), want)
 
@@ -38,11 +38,6 @@ def as_in_models(case):
     if int(case.id.rpartition("-")[2]) % 2:
         return lambda dims: dims
     return lambda dims: dims and (None, *dims[1:])
-
-
-def is_data(tensor):
-    """Short integer operands are mostly axes and sizes, which models hold as constants."""
-    return not tensor.dtype.is_integer or tensor.shape.num_elements() > 8
 
 
 @each([case for case in CASES if case.fails])

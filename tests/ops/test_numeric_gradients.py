@@ -14,7 +14,7 @@ from tensorlet.graph.graph import Body, Function, Graph
 from tensorlet.graph.site import Resources
 from tensorlet.runtime.program import Program
 from tests.ops import harness
-from tests.ops.table import case, normal
+from tests.ops.table import normal
 
 CASES = [
     each
@@ -106,9 +106,3 @@ def test_decomposition_gradients(op, shape, attrs, dtype):
         ours = getattr(raw, op)(x, **attrs)
     (got,) = backward(op, forward, map(convert, sign_free_seeds(op, ours)))
     harness.assert_same(got, want)
-
-
-def test_top_k_with_k_as_an_attribute():
-    """TensorFlow no longer runs this version, which old graphs hold."""
-    each = case("TopKV2", input=normal(2, 5), k=np.int32(3))
-    harness.assert_outputs(each, raw.TopK(normal(2, 5), k=3), harness.run_tensorflow(each))

@@ -38,10 +38,13 @@ _ALWAYS_ALLOWED_BYTES = 1 << 16
 
 
 def checked_shape(sizes: Iterable[Any], itemsize: int) -> tuple[int, ...]:
-    """The shape of an array about to be made, refused if a size is negative or it is too big."""
+    """The shape of an array about to be made, refused if a size is negative or it is too big.
+
+    A size of zero counts as one, since reducing that axis away leaves an array of the other sizes.
+    """
     shape = tuple(map(int, sizes))
     if shape and min(shape) < 0:
         raise InvalidArgumentError(f"sizes must be >= 0, got {show(shape)}")
-    if (size := math.prod(shape) * itemsize) > _ALWAYS_ALLOWED_BYTES:
+    if (size := math.prod(filter(None, shape)) * itemsize) > _ALWAYS_ALLOWED_BYTES:
         TENSOR_BYTES.check(size, f"a tensor of shape {show(shape)}")
     return shape

@@ -20,13 +20,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from tensorlet.core import dtypes
+from tensorlet.core import dtypes, limits
 from tensorlet.core.dtypes import DType
 from tensorlet.core.errors import InvalidArgumentError, require
 from tensorlet.core.shapes import as_dims
 
 Attrs: TypeAlias = Mapping[str, Any]
 REQUIRED: Any = object()
+_ALWAYS_ALLOWED_TENSORS = 1024  # spares most nodes a look at the environment
 
 DTYPE_GROUPS = {
     "floats": "float16|bfloat16|float32|float64",
@@ -104,7 +105,9 @@ class Arg(NamedTuple):
         """The dtype of each tensor in this argument."""
         dtype: Any = self.dtype or attrs[self.type_attr]
         if self.count_attr:
-            return [dtype] * attrs[self.count_attr]
+            if (count := attrs[self.count_attr]) > _ALWAYS_ALLOWED_TENSORS:
+                limits.GRAPH_NODES.check(count, f"the list {self.name}")
+            return [dtype] * count
         return dtype if self.is_list else [dtype]
 
 

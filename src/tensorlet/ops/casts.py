@@ -10,7 +10,7 @@ from tensorlet.core.shapes import Dims
 from tensorlet.graph.context import raw
 from tensorlet.graph.registry import Forward, Rule, define, gradient, op
 from tensorlet.graph.tensor import Tensor
-from tensorlet.ops.pointwise import Partial, from_derivative, from_partials, unary
+from tensorlet.ops.pointwise import Partial, check_broadcast, from_derivative, from_partials, unary
 from tensorlet.ops.rules import broadcast_shape, same_shape
 
 _MANTISSA_BITS = {"bfloat16": 7, "float16": 10, "float32": 23, "float64": 52}
@@ -72,7 +72,7 @@ def _bitcast_dims(dims: Dims, source: DType, target: DType) -> Dims:
 )
 def bitcast(x: Array, *, T: DType, type: DType) -> Array:
     shape = _bitcast_dims(x.shape, T, type)
-    return x.ravel().view(type.numpy).reshape(shape)  # type: ignore[arg-type]
+    return x.ravel().view(type.numpy).reshape(shape)
 
 
 def _complex_like(x: Tensor, real: Tensor, imag: Tensor) -> Tensor:
@@ -89,6 +89,7 @@ def _complex_like(x: Tensor, real: Tensor, imag: Tensor) -> Tensor:
     ),
 )
 def make_complex(real: Array, imag: Array) -> Array:
+    check_broadcast(real, imag)
     # Multiplying by 1j would turn an infinite imaginary part into a real NaN.
     result = np.empty(np.broadcast_shapes(real.shape, imag.shape), np.result_type(real, 1j))
     result.real, result.imag = real, imag

@@ -16,6 +16,8 @@ from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.casts import make_complex
 from tensorlet.ops.pointwise import (
     binary,
+    broadcasting,
+    check_broadcast,
     check_same_shape,
     from_partials,
     merged_shape,
@@ -51,10 +53,12 @@ def _equality_shape(x: Tensor, y: Tensor, *, incompatible_shape_error: bool) -> 
 
 
 def _equality(name: str, compare: Rule, when_incompatible: bool) -> None:
+    checked = broadcasting(compare)
+
     def kernel(x: Array, y: Array, *, incompatible_shape_error: bool) -> Any:
         try:
-            return compare(x, y)
-        except ValueError:
+            return checked(x, y)
+        except InvalidArgumentError:
             if incompatible_shape_error:
                 raise
             return when_incompatible
@@ -83,12 +87,12 @@ def approximate_equal(x: Array, y: Array, *, tolerance: float) -> Array:
     return np.abs(x - y) <= np.float32(tolerance)
 
 
-for _call, _kernel in {
-    "LogicalAnd(x: bool, y: bool) -> z: bool": np.logical_and,
-    "LogicalOr(x: bool, y: bool) -> z: bool": np.logical_or,
+for _call, _logic in {
+    "LogicalAnd(x: bool, y: bool) -> z: bool": broadcasting(np.logical_and),
+    "LogicalOr(x: bool, y: bool) -> z: bool": broadcasting(np.logical_or),
     "LogicalNot(x: bool) -> y: bool": np.logical_not,
 }.items():
-    define(_call, kernel=_kernel, shape=broadcast_shape, gradient=no_gradient)
+    define(_call, kernel=_logic, shape=broadcast_shape, gradient=no_gradient)
 
 
 def _shift_count(y: Array) -> Array:
@@ -135,10 +139,9 @@ def _select_gradient(forward: Forward, g: Tensor) -> tuple[Tensor | None, ...]:
     return None, raw.Select(condition, g, zeros), raw.Select(condition, zeros, g)
 
 
-define(
+@op(
     "SelectV2(condition: bool, t: T, e: T) -> output: T",
     "T: type",
-    kernel=np.where,
     shape=broadcast_shape,
     gradient=from_partials(
         None,
@@ -146,6 +149,10 @@ define(
         lambda condition, t, e, output, g: raw.SelectV2(condition, 0, g),
     ),
 )
+def select_v2(condition: Array, t: Array, e: Array) -> Array:
+    if len({condition.shape, t.shape, e.shape} - {()}) > 1:
+        check_broadcast(condition, t, e)
+    return np.where(condition, t, e)
 
 
 @op(
@@ -167,7 +174,6 @@ def clip_by_value(x: Array, low: Array, high: Array) -> Array:
             bound.shape,
         )
     if x.dtype.kind == "c":
-        return make_complex(
-            *(clip_by_value(*map(part, (x, low, high))) for part in (np.real, np.imag))
-        )
+        real = clip_by_value(x.real, low.real, high.real)
+        return make_complex(real, clip_by_value(x.imag, low.imag, high.imag))
     return np.maximum(np.minimum(x, high), low)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,7 @@ def cholesky(x: Array) -> Array:
 
 @composite("CholeskyGrad(l: T, grad: T) -> output: T", "T: floats", shape=square_shape)
 def cholesky_grad(root: Tensor, g: Tensor) -> Tensor:
+    g = raw.EnsureShape(g, shape=root.dims)
     return _cholesky_backprop(lower_triangle(root), lower_triangle(g))
 
 
@@ -138,7 +140,7 @@ def _qr_gradient(forward: Forward, dq: Tensor, dr: Tensor) -> Tensor:
 
 def _of_finite(decompose: Any, x: Array) -> list[Array]:
     """The factors of each matrix; NaNs for one that is not all finite, on which LAPACK may spin."""
-    finite = np.isfinite(x).all((-2, -1))
+    finite = np.asarray(np.isfinite(x).all((-2, -1)))
     found = decompose(x if finite.all() else np.where(finite[..., None, None], x, 0))
     factors = list(found) if isinstance(found, tuple) else [found]
     for factor in factors:
@@ -165,7 +167,9 @@ def svd(x: Array, *, compute_uv: bool, full_matrices: bool) -> tuple[Array, Arra
     limits.checked_shape(
         [math.prod(x.shape[:-2]), longer**2 if full_matrices and compute_uv else 1], x.itemsize
     )
-    factors = _of_finite(lambda a: np.linalg.svd(a, full_matrices, compute_uv), x)
+    factors = _of_finite(
+        partial(np.linalg.svd, full_matrices=full_matrices, compute_uv=compute_uv), x
+    )
     if not compute_uv:
         return factors[0], _UNUSED, _UNUSED
     return factors[1], factors[0], matmul.adjoint(factors[2])

@@ -18,7 +18,7 @@ from tensorlet.graph.inference import rank_of, shape_of, static_dims
 from tensorlet.graph.registry import Forward, gradient, no_gradient, op
 from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.indices import check_indices, flat_offsets, static_int
-from tensorlet.ops.rules import check_rank, scalar
+from tensorlet.ops.rules import check_rank, scalar, with_rank
 
 
 def _gathered(params: Dims, indices: Dims, axis: int | None, batch_dims: int) -> Any:
@@ -149,7 +149,9 @@ def _hot_axis(axis: int, rank: int) -> int:
     return rank if axis == -1 else axis
 
 
-def _one_hot_shape(indices: Tensor, depth: Tensor, *values: Tensor, axis: int) -> Dims:
+def _one_hot_shape(indices: Tensor, depth: Tensor, on: Tensor, off: Tensor, *, axis: int) -> Dims:
+    for name, operand in {"depth": depth, "on_value": on, "off_value": off}.items():
+        with_rank(operand, 0, name)
     if indices.dims is None:
         return None
     axis = _hot_axis(axis, len(indices.dims))

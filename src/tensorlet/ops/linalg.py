@@ -100,6 +100,11 @@ def matrix_logarithm(x: Array) -> Array:
     return _each_finite_matrix("logm", x)
 
 
+@op("MatrixExponential(input: T) -> output: T", MATRIX_TYPES, shape=square_shape, widen=True)
+def matrix_exponential(x: Array) -> Array:
+    return _each_finite_matrix("expm", x)
+
+
 @op("MatrixSquareRoot(input: T) -> output: T", MATRIX_TYPES, shape=square_shape, widen=True)
 def matrix_square_root(x: Array) -> Array:
     return _each_finite_matrix("sqrtm", x)

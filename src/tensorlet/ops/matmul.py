@@ -50,7 +50,8 @@ def mat_mul(a: Array, b: Array, *, transpose_a: bool, transpose_b: bool) -> Arra
     left, right = a.T if transpose_a else a, b.T if transpose_b else b
     if a.ndim != 2 or b.ndim != 2:
         raise InvalidArgumentError(f"operands must be matrices, got shapes {a.shape} and {b.shape}")
-    if left.shape[1] != right.shape[0] or not a.size:
+    (rows, inner), (other, columns) = left.shape, right.shape
+    if inner != other or rows * columns > a.size + b.size:
         dims = _product_dims(a.shape, b.shape, transpose_a, transpose_b)
         limits.checked_shape(dims or (), a.itemsize)
     return left @ right

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeAlias
 
-from tensorlet.core import shapes
+from tensorlet.core import limits, shapes
 from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dims
@@ -18,6 +19,7 @@ from tensorlet.ops.rules import broadcast_shape, same_shape, unbroadcast
 Partial: TypeAlias = Callable[..., Tensor]
 
 INEXACT = "floats|complex"
+_FEW_PAIRS = 1 << 20
 
 
 def conj(x: Tensor) -> Tensor:
@@ -61,6 +63,27 @@ def unary(
     define(name + call, f"T: {types}", kernel=kernel, shape=same_shape, widen=True, **parts)
 
 
+def check_broadcast(*operands: Array) -> None:
+    """Refuse operands that do not broadcast, or only to a tensor over the limit."""
+    shape: Any = reduce(shapes.broadcast, [x.shape for x in operands])
+    limits.checked_shape(shape, operands[-1].itemsize)
+
+
+def broadcasting(function: Rule) -> Rule:
+    """The kernel that applies `function` to two operands, and checks them only when it matters."""
+
+    def kernel(x: Array, y: Array) -> Array:
+        if not 0 < x.size * y.size < _FEW_PAIRS and x.shape != y.shape:
+            check_broadcast(x, y)
+        try:
+            return function(x, y)
+        except ValueError:
+            check_broadcast(x, y)
+            raise
+
+    return kernel
+
+
 def binary(
     name: str,
     types: str,
@@ -71,6 +94,7 @@ def binary(
 ) -> None:
     if partials:
         parts["gradient"] = from_partials(*partials)
+    kernel = broadcasting(kernel)
     define(name + call, f"T: {types}", kernel=kernel, shape=broadcast_shape, widen=True, **parts)
 
 

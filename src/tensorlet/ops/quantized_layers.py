@@ -5,7 +5,7 @@ Each tensor travels with the floats that its lowest and highest codes stand for.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from tensorlet.core import dtypes, shapes
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import require
-from tensorlet.graph.registry import lookup, op
+from tensorlet.graph.registry import Rule, lookup, op
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.indices import lone_int
@@ -55,8 +55,8 @@ class _Range(NamedTuple):
 
 
 def _range(low: Array, high: Array, dtype: DType) -> _Range:
-    require(low.size == high.size == 1, "a range's minimum and maximum must be scalars")
-    return _Range(low.ravel()[0], high.ravel()[0], dtype)
+    require(low.ndim == high.ndim == 0, "a range's minimum and maximum must be scalars")
+    return _Range(low[()], high[()], dtype)
 
 
 def _as_doubles(name: str, *inputs: Array, **attrs: Any) -> Array:
@@ -106,7 +106,7 @@ def quantized_matmul(*inputs: Array, transpose_a: bool, transpose_b: bool) -> An
     return _product("MatMul", inputs, attrs)
 
 
-def _pairwise(name: str) -> Any:
+def _pairwise(name: str) -> Callable[[Rule], Rule]:
     return op(
         f"{name}(x: T1, y: T2, min_x: float32, max_x: float32, min_y: float32, max_y: float32) "
         "-> z: Toutput, min_z: float32, max_z: float32",

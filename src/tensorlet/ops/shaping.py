@@ -78,7 +78,8 @@ def _reshape_shape(x: Tensor, shape: Tensor) -> Dims:
     shape=_reshape_shape,
 )
 def reshape(x: Array, shape: Array) -> Array:
-    return x.reshape(reshaped(x.shape, ints(shape if shape.ndim else shape[None], "shape")))
+    sizes = reshaped(x.shape, ints(shape if shape.ndim else shape[None], "shape"))
+    return x.reshape(sizes if x.size else checked_shape(sizes, x.itemsize))
 
 
 def _expand_dims_shape(x: Tensor, dim: Tensor) -> Dims:

@@ -184,6 +184,45 @@ _bound("LowerBound", "left")
 _bound("UpperBound", "right")
 
 
+def _pooled(row: Array) -> tuple[Array, Array]:
+    """The nearest sequence that never rises, and the run that each of its elements is in."""
+    totals: list[float] = []
+    counts: list[int] = []
+    for total in row.tolist():
+        count = 1
+        while totals and totals[-1] / counts[-1] < total / count:
+            total, count = total + totals.pop(), count + counts.pop()
+        totals.append(total)
+        counts.append(count)
+    return np.divide(totals, counts).repeat(counts), np.arange(len(counts)).repeat(counts)
+
+
+@op(
+    "IsotonicRegression(input: T) -> output: output_dtype, segments: int32",
+    "T: real; output_dtype: floats = float32",
+    shape=lambda x: (x.dims, x.dims),
+    widen=True,
+)
+def isotonic_regression(x: Array) -> tuple[Array, Array]:
+    require(x.ndim, "input must have at least one axis, got a scalar")
+    fitted, segments = np.empty(x.shape), np.empty(x.shape, np.int32)
+    for row in np.ndindex(x.shape[:-1]) if x.size else ():
+        fitted[row], segments[row] = _pooled(x[row])
+    return fitted, segments
+
+
+@gradient("IsotonicRegression")
+def _isotonic_gradient(forward: Forward, g: Tensor, _: None) -> Tensor:
+    """Each element gets the mean over its run."""
+    segments, size = forward.outputs[1], raw.Size(g)
+    places = raw.Reshape(raw.Range(0, size, 1), shape_of(g))
+    runs = places[..., :1] + segments
+    totals, counts = (raw.UnsortedSegmentSum(each, runs, size) for each in (g, raw.OnesLike(g)))
+    return raw.Cast(
+        raw.GatherV2(raw.DivNoNan(totals, counts), runs, 0), DstT=forward.inputs[0].dtype
+    )
+
+
 @op(
     "Bucketize(input: T) -> output: int32",
     "T: index|float32|float64; boundaries: list(float)",

@@ -8,12 +8,18 @@ from tensorlet.core import shapes
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import InvalidArgumentError, require
 from tensorlet.core.shapes import Dims
+from tensorlet.graph.context import raw
 from tensorlet.graph.registry import Forward, define, gradient, no_gradient, op
 from tensorlet.graph.tensor import Tensor
-from tensorlet.ops.rules import same_shape
+from tensorlet.ops.rules import same_shape, scalar_shape
 
 
-def _declared_shape(*inputs: Tensor, shape: Dims) -> Dims:
+def _declared_shape(*, shape: Dims) -> Dims:
+    return shape
+
+
+def _default_shape(default: Tensor, *, shape: Dims) -> Dims:
+    shapes.merge(default.dims, shape)  # what is fed need only suit the declared shape
     return shape
 
 
@@ -37,7 +43,7 @@ def placeholder(*, dtype: DType, shape: Dims) -> Array:
 @op(
     "PlaceholderWithDefault(input: dtype) -> output: dtype",
     "dtype: type; shape: shape",
-    shape=_declared_shape,
+    shape=_default_shape,
 )
 @op("IdentityN(input: T) -> output: T", "T: list(type) >= 1", shape=lambda xs: [x.dims for x in xs])
 def identity(x: Any) -> Any:
@@ -62,6 +68,25 @@ def ensure_shape(x: Array, *, shape: Dims) -> Array:
 @gradient("Identity", "Snapshot", "PlaceholderWithDefault", "IdentityN", "EnsureShape")
 def _identity_gradient(forward: Forward, *gradients: Tensor) -> tuple[Tensor, ...]:
     return gradients
+
+
+# Marks for TensorFlow's optimizer and partitioner, which mean nothing here.
+for _name, _attributes in {
+    "GuaranteeConst": "",
+    "XlaSharding": "sharding: bytes = ''; unspecified_dims: list(int) = []",
+}.items():
+    define(
+        f"{_name}(input: T) -> output: T",
+        f"T: type; {_attributes}",
+        expand=lambda x: raw.Identity(x),
+        gradient=_identity_gradient,
+    )
+
+
+@op("DeviceIndex() -> index: int32", "device_names: list(string)", shape=scalar_shape)
+def device_index(*, device_names: tuple[str, ...]) -> int:
+    """Which of a function's versions to run: the CPU's, or the default, which comes last."""
+    return [*device_names, "CPU"].index("CPU")
 
 
 define("NoOp()", kernel=lambda: None)

@@ -111,6 +111,13 @@ JOINING = [
     case("ConcatOffset", concat_dim=i32(1), shape=[i32([2, 3]), i32([2, 5]), i32([2, 1])]),
     failing("ConcatOffset", concat_dim=i32(0), shape=[i32([2, 3]), i32([2, 5])]),
     *(case("Pack", values=[X, -X], axis=axis) for axis in (0, 2, -1)),
+    case(
+        "ParallelConcat",
+        values=[X[:1], X[1:]],
+        shape=X.shape,
+        _differentiate=False,
+        _oracle=case("Identity", input=X),
+    ),
     case("Pack", values=[strings(b"a"), strings(b"b\0")]),
     failing("Pack", values=[normal(2), normal(1)]),
     *(case("Unpack", value=X, num=X.shape[axis], axis=axis) for axis in (0, -1)),

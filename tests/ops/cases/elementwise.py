@@ -80,6 +80,12 @@ CASES = [
     case("NextAfter", x1=normal(3), x2=normal(3, seed=1)),
     case("AddN", inputs=[normal(2, 3, seed=seed) for seed in range(3)]),
     case("AddN", inputs=[integers()]),
+    case(
+        "AccumulateNV2",
+        inputs=[normal(2), normal(2, seed=1)],
+        shape=[2],
+        _oracle=case("AddN", inputs=[normal(2), normal(2, seed=1)]),
+    ),
     failing("AddN", inputs=[normal(2, 3), normal(3)]),
     # Comparisons, bits and choices
     case("Equal", x=strings([b"a", b"a\0"]), y=strings(b"a\0")),

@@ -29,6 +29,7 @@ REPEATS = (
 )
 
 CASES = [
+    *(case("IsotonicRegression", input=x) for x in (normal(3, 7), np.int16([3, 3, 1, 2, 0]))),
     *(
         case("TopKV2", input=x, k=i32(k))
         for x, k in [
