@@ -116,9 +116,10 @@ def audio_spectrogram(x: Array, *, window_size: int, stride: int, magnitude_squa
     if 0 in shape:
         return np.zeros(shape, np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(x.T, window_size, axis=1)[:, ::stride]
+    # In double precision, as in TensorFlow: the logarithms in Mfcc magnify errors in quiet bins.
     spectrum = np.fft.rfft(frames * _periodic_hann(window_size), 2 * (shape[-1] - 1))
-    power = (np.square(spectrum.real) + np.square(spectrum.imag)).astype(np.float32)
-    return power if magnitude_squared else np.sqrt(power)
+    magnitude = abs(spectrum.astype(np.complex64))
+    return np.square(magnitude) if magnitude_squared else magnitude
 
 
 @lru_cache(maxsize=16)

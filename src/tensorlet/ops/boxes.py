@@ -24,26 +24,43 @@ _BLOCK = 128  # candidates settled together
 
 def _extents(boxes: Array) -> Array:
     """Five rows: the least y and x of each box, the greatest, and its area."""
-    low, high = np.minimum(boxes[:, :2], boxes[:, 2:]).T, np.maximum(boxes[:, :2], boxes[:, 2:]).T
-    return np.array([*low, *high, (high[0] - low[0]) * (high[1] - low[1])])
+    corners = boxes.T.copy()
+    low, high = np.minimum(corners[:2], corners[2:]), np.maximum(corners[:2], corners[2:])
+    return np.concatenate([low, high, (high[:1] - low[:1]) * (high[1:] - low[1:])])
 
 
-def _intersection_over_union(rows: Array, columns: Array) -> Array:
-    a, b = rows[:, :, None], columns[:, None, :]
-    sides = np.maximum(np.minimum(a[2:4], b[2:4]) - np.maximum(a[:2], b[:2]), 0)
-    shared = sides[0] * sides[1]
-    return np.fmax(shared / (a[4] + b[4] - shared), 0)  # empty boxes overlap nothing
+def _intersection_over_union(a: Array, b: Array) -> Array:
+    """Between extents that broadcast. Two empty boxes give NaN, which exceeds no threshold."""
+    shared, across = (np.minimum(a[axis + 2], b[axis + 2]) for axis in (0, 1))
+    shared -= np.maximum(a[0], b[0])
+    across -= np.maximum(a[1], b[1])
+    shared *= np.maximum(across, 0, out=across)
+    union = np.add(a[4], b[4], out=across)
+    union -= np.maximum(shared, 0, out=shared)
+    return np.divide(shared, union, out=shared)
+
+
+def _pairwise(extents: Array, rows: Array, columns: Array) -> Array:
+    return _intersection_over_union(extents.take(rows, 1)[..., None], extents.take(columns, 1))
 
 
 def _overlapping(boxes: Array, threshold: Any) -> Suppresses:
     require(0 <= threshold <= 1, "iou_threshold must be in [0, 1], got {}", threshold)
     extents = _extents(boxes)
-    return lambda a, b: _intersection_over_union(extents[:, a], extents[:, b]) > threshold
+    return lambda a, b: _pairwise(extents, a, b) > threshold
 
 
 def _ranked(scores: Array, threshold: Any) -> Array:
+    """The positions of the scores above the threshold, best first and else in order."""
     candidates = np.flatnonzero(scores > threshold)
-    return candidates[np.argsort(-scores[candidates], kind="stable")]
+    # Sorting integers that hold both score and position is several times as fast as argsort.
+    bits = (0 - scores.take(candidates)).view(np.int32)
+    keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64)
+    keys <<= 32
+    keys |= candidates
+    keys.sort()
+    keys &= 0xFFFFFFFF
+    return keys
 
 
 def _choose(ranked: Array, most: int, suppresses: Suppresses) -> Array:
@@ -57,29 +74,46 @@ def _choose(ranked: Array, most: int, suppresses: Suppresses) -> Array:
             block = block[~suppresses(chosen, block).any(0)]
         # Within a block the choice is sequential, and fastest on Python integers as bit sets.
         rows = np.packbits(suppresses(block, block), axis=1, bitorder="little")
-        kept, left = [], (1 << len(block)) - 1
+        kept, left, width, bits = [], (1 << len(block)) - 1, rows.shape[1], rows.tobytes()
         while left:
             kept.append(first := (left & -left).bit_length() - 1)
-            left &= ~(int.from_bytes(rows[first].tobytes(), "little") | 1 << first)
+            left &= left - 1 & ~int.from_bytes(bits[first * width : (first + 1) * width], "little")
         chosen = np.concatenate([chosen, block[kept]])
     return chosen[:most]
 
 
 def _choose_softly(boxes: Array, scores: Array, most: int, floor: Any, sigma: float) -> Any:
-    """Take the best candidate again and again, and lower the scores of those that it overlaps."""
-    left = np.flatnonzero(scores > floor)
-    extents, scores = _extents(boxes[left]), scores[left]
+    """Take the best candidate again and again, and lower the scores of those that it overlaps.
+
+    Scores only fall, so a candidate need not join in until it could be the best.
+    """
+    waiting = _ranked(scores, floor)
+    joined, current, extents = waiting[:0], scores[:0], _extents(boxes[:0])
     chosen: list[int] = []
-    final = []
-    while len(left) and len(chosen) < most:
-        best = scores.argmax()
-        chosen.append(left[best])
-        final.append(scores[best])
-        overlap = _intersection_over_union(extents[:, best : best + 1], extents)[0]
-        scores = scores * np.exp(-0.5 / sigma * overlap * overlap)
-        stays = scores > floor
-        stays[best] = False
-        left, scores, extents = left[stays], scores[stays], extents[:, stays]
+    final: list[float] = []
+
+    def decay(a: Array, b: Array) -> Array:
+        overlap = np.fmax(_intersection_over_union(a, b), 0)
+        return np.exp(-0.5 / sigma * overlap * overlap)
+
+    while len(chosen) < most:
+        score = current[best := current.argmax()] if len(joined) else -np.inf
+        if len(waiting) and scores[waiting[0]] >= score:
+            new, waiting = np.split(waiting, [len(joined) + _BLOCK])
+            factors = decay(_extents(boxes[chosen])[..., None], _extents(boxes[new]))
+            lowered = np.vstack([scores[new], factors]).prod(0)
+            order = np.argsort(joined := np.concatenate([joined, new]))  # the first of equals wins
+            joined, current = joined[order], np.concatenate([current, lowered])[order]
+            extents = _extents(boxes[joined])
+        elif score > floor:
+            chosen.append(joined[best])
+            final.append(score)
+            np.multiply(
+                current, decay(extents[:, best], extents), out=current, where=current > floor
+            )
+            current[best] = -np.inf
+        else:
+            break
     return np.array(chosen, np.int32), np.array(final, np.float32)
 
 
@@ -217,8 +251,8 @@ def _detections(
     extents = _extents(boxes)
 
     def suppresses(a: Array, b: Array) -> Array:
-        overlaps = _intersection_over_union(extents[:, a // sharing], extents[:, b // sharing])
-        return (overlaps > overlap) & (a[:, None] % classes == b % classes)
+        overlaps = _pairwise(extents, a // sharing, b // sharing)
+        return (overlaps > overlap) & ((a % classes)[:, None] == b % classes)
 
     if per_class >= total:  # no class can run out, so one pass may stop at the total
         chosen = _choose(ranked, total, suppresses)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from tensorlet.ops.resizing import output_size, resized_shape
 from tensorlet.ops.rules import check_rank, scalar, with_rank
 
 _BLOCK_ELEMENTS = 1 << 16  # boxes are cropped a few at a time, to stay in the cache
+_MANY_CHANNELS = 16  # from here on, one sparse product beats gathering each corner
 
 
 class _Samples(NamedTuple):
@@ -62,6 +64,16 @@ class _Grid:
 
     def read(self, pixels: Array) -> list[Array]:
         return [pixels.take(at, 0).astype(np.float32, copy=False) for at in self.corners]
+
+    def matrix(self, pixels: int) -> Any:
+        """The sparse matrix that takes pixels to sample points."""
+        from scipy.sparse import csr_array
+
+        pairs = itertools.product((1 - self.down, self.down), (1 - self.across, self.across))
+        weights = np.stack([down * across * self.inside for down, across in pairs], -1)
+        starts = np.arange(self.inside.size + 1) * 4
+        entries = (np.float32(weights).ravel(), np.stack(self.corners, -1).ravel(), starts)
+        return csr_array(entries, (self.inside.size, pixels))
 
 
 def _check_boxes(shape: Any, boxes: Array, owners: Array) -> tuple[Array, Array]:
@@ -105,8 +117,13 @@ def crop_and_resize(
 ) -> Array:
     boxes, owners = _check_boxes(x.shape, boxes, owners)
     sizes, channels = output_size(x, size), x.shape[3]
-    crops = np.empty(checked_shape((len(boxes), *sizes, channels), 4), np.float32)
-    pixels, step = x.reshape(-1, channels), _BLOCK_ELEMENTS // (sizes[0] * sizes[1] * channels) + 1
+    shape, pixels = checked_shape((len(boxes), *sizes, channels), 4), x.reshape(-1, channels)
+    if channels >= _MANY_CHANNELS and method == "bilinear":
+        grid = _Grid(x.shape, boxes, owners, sizes, method)
+        crops = (grid.matrix(len(pixels)) @ pixels.astype(np.float32, copy=False)).reshape(shape)
+        crops[~grid.inside[..., 0]] = extrapolation_value
+        return crops
+    crops, step = np.empty(shape, np.float32), _BLOCK_ELEMENTS // math.prod(shape[1:]) + 1
     for start in range(0, len(boxes), step):
         block = slice(start, start + step)
         grid = _Grid(x.shape, boxes[block], owners[block], sizes, method)
@@ -140,16 +157,11 @@ def _backward_grid(dy: Array, shape: Any, boxes: Array, owners: Array, method: s
 def crop_and_resize_grad_image(
     dy: Array, boxes: Array, owners: Array, size: Array, *, method: str
 ) -> Array:
-    from scipy.sparse import csc_array
-
     check_rank(size, 1, "image_size")
     shape = checked_shape(size, 4)
     grid = _backward_grid(dy, shape, boxes, owners, method)
-    pairs = itertools.product((1 - grid.down, grid.down), (1 - grid.across, grid.across))
-    weights = np.stack([down * across * grid.inside for down, across in pairs], -1).ravel()
-    points, pixels = grid.inside.size, shape[0] * shape[1] * shape[2]
-    entries = (weights, np.stack(grid.corners, -1).ravel(), np.arange(points + 1) * 4)
-    return (csc_array(entries, (pixels, points)) @ dy.reshape(points, shape[3])).reshape(shape)
+    matrix = grid.matrix(shape[0] * shape[1] * shape[2])
+    return (matrix.T @ dy.reshape(grid.inside.size, shape[3])).reshape(shape)
 
 
 @op(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,13 @@ def _frequencies(length: Dim) -> Dim:
     return length and length // 2 + 1
 
 
+def _unscaled(transform: Any, x: Array, lengths: tuple[int, ...]) -> Array:
+    """A forward transform. NumPy keeps to single precision, twice as fast, only if it scales."""
+    spectrum = transform(x, lengths, range(-len(lengths), 0), norm="forward")
+    spectrum *= math.prod(lengths)
+    return spectrum
+
+
 def _scaled(x: Tensor, sizes: Any, op: str) -> Tensor:
     """Multiply or divide by the number of points in a transform."""
     return apply(op, x, raw.Cast(raw.Prod(sizes, 0), DstT=x.dtype))
@@ -39,8 +47,11 @@ def _padded_to(x: Tensor, shape: Any) -> Tensor:
 def _define_complex(rank: int, suffix: str, inverse: bool) -> None:
     def transform(x: Array) -> Array:
         _check_rank(x.shape, rank)
-        function = np.fft.ifftn if inverse else np.fft.fftn
-        return function(x, axes=range(-rank, 0)) if x.size else x
+        if not x.size:
+            return x
+        if inverse:
+            return np.fft.ifftn(x, axes=range(-rank, 0))
+        return _unscaled(np.fft.fftn, x, x.shape[-rank:])
 
     def shape(x: Tensor) -> Dims:
         if x.dims is not None:
@@ -80,7 +91,9 @@ def _define_real(rank: int, suffix: str, inverse: bool) -> None:
         )
         if not x.size or 0 in lengths:
             return np.zeros(checked_shape((*x.shape[:-rank], *made), 8), np.float32)
-        return (np.fft.irfftn if inverse else np.fft.rfftn)(x, lengths, range(-rank, 0))
+        if inverse:
+            return np.fft.irfftn(x, lengths, range(-rank, 0))
+        return _unscaled(np.fft.rfftn, x, lengths)
 
     def shape(x: Tensor, fft_length: Tensor) -> Dims:
         if x.dims is None:

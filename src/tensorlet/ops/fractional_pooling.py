@@ -124,7 +124,7 @@ def _scattered(shape: Any, dy: Array, pixels: Array, shares: Array) -> Array:
     expected = (shape[0], *pixels.shape[:2], shape[3])
     require(dy.shape == expected, "out_backprop must have shape {}", list(expected))
     dx = np.zeros((shape[0], shape[1] * shape[2], shape[3]))
-    np.add.at(dx, (slice(None), pixels), dy[:, :, :, None] * shares)
+    np.add.at(dx.swapaxes(0, 1), pixels, np.moveaxis(dy[:, :, :, None] * shares, 0, 3))
     return dx.reshape(shape)
 
 

@@ -18,7 +18,7 @@ from tensorlet.core.errors import InvalidArgumentError, require
 from tensorlet.core.limits import IMAGE_PIXELS
 
 _END = b"\xff\xd9"
-_BLOCK_PIXELS = 1 << 16  # colours are converted a few rows at a time, to stay in the cache
+_BLACK, _WHITE = np.int16(0), np.int16(255)
 
 
 def header(data: bytes) -> Any:
@@ -57,7 +57,7 @@ def read(data: bytes, channels: int, ratio: int, fast: bool, smooth: bool, recov
     down, across = _subsampling(file, ratio, width)
     if fast and smooth and down * across > 1:
         pixels = decode("YCbCr", True)
-        return _to_rgb(pixels[..., 0], _smoothed(pixels, down, across))
+        return _smoothed(pixels, down, across)
     return decode("RGB", fast)
 
 
@@ -72,41 +72,33 @@ def _subsampling(file: Any, ratio: int, width: int) -> tuple[int, int]:
     return (down, across) if {down, across} <= {1, 2} and (across == 1 or width > 4) else (1, 1)
 
 
-def _doubled(x: Array, axis: int, rounding: tuple[int, int]) -> Array:
-    """Twice as many samples, each three parts the nearest old one and one part the next."""
-    shape = list(x.shape)
-    shape[axis] *= 2
-    result = np.empty(shape, np.int16)
-    old, new = x.swapaxes(0, axis), result.swapaxes(0, axis)
-    first, second = old * 3 + rounding[0], old * 3 + rounding[1]
-    first[1:] += old[:-1]
-    first[0] += old[0]
-    second[:-1] += old[1:]
-    second[-1] += old[-1]
-    new[::2], new[1::2] = first, second
-    return result
+def _blends(x: Array, axis: int, rounding: tuple[int, int]) -> tuple[Array, Array]:
+    """Three parts of each sample with one of the sample before it, and with one of the next."""
+    first, second = x * 3 + rounding[0], x * 3 + rounding[1]
+    old, before, after = (each.swapaxes(0, axis) for each in (x, first, second))
+    before[1:] += old[:-1]
+    before[0] += old[0]
+    after[:-1] += old[1:]
+    after[-1] += old[-1]
+    return first, second
 
 
 def _smoothed(pixels: Array, down: int, across: int) -> Array:
-    """The two chroma planes at full size, centred on zero."""
-    chroma = np.moveaxis(pixels[::down, ::across, 1:], 2, 0).astype(np.int16, order="C") - 128
+    """RGB from YCbCr whose chroma is blocky. Each position within a block is done in turn."""
+    chroma = np.moveaxis(pixels[::down, ::across, 1:], 2, 0).astype(np.int16, order="C")
+    chroma -= 128
     if down == across:
-        chroma = _doubled(_doubled(chroma, 1, (0, 0)), 2, (8, 7))
+        phases = [x >> 4 for rows in _blends(chroma, 1, (0, 0)) for x in _blends(rows, 2, (8, 7))]
     else:
-        chroma = _doubled(chroma, across, (1, 2))
-    chroma >>= 4 if down == across else 2
-    return chroma[:, : pixels.shape[0], : pixels.shape[1]]
-
-
-def _to_rgb(luma: Array, chroma: Array) -> Array:
-    rgb = np.empty((*luma.shape, 3), np.uint8)
-    step = _BLOCK_PIXELS // luma.shape[1] + 1
-    for start in range(0, len(luma), step):
-        rows = slice(start, start + step)
-        base = (luma[rows].astype(np.int32) << 16) + (1 << 15)
-        blue, red = chroma[:, rows].astype(np.int32)
-        for channel, part in enumerate((91881 * red, -22554 * blue - 46802 * red, 116130 * blue)):
-            part += base
-            part >>= 16
-            rgb[rows, :, channel] = part.clip(0, 255, out=part)
+        phases = [x >> 2 for x in _blends(chroma, across, (1, 2))]
+    rgb = np.empty(pixels.shape, np.uint8)
+    for (row, column), phase in zip(np.ndindex(down, across), phases):
+        luma = pixels[row::down, column::across, 0].astype(np.int16)
+        blue, red = phase[:, : luma.shape[0], : luma.shape[1]].astype(np.int32)
+        for channel, scaled in enumerate((91881 * red, -22554 * blue - 46802 * red, 116130 * blue)):
+            scaled += 1 << 15
+            scaled >>= 16
+            offset = scaled.astype(np.int16)
+            offset += luma
+            rgb[row::down, column::across, channel] = offset.clip(_BLACK, _WHITE, out=offset)
     return rgb

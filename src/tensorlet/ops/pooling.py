@@ -91,7 +91,8 @@ def _reduce(x: Array, axes: Sequence[Axis], combine: np.ufunc, start: Any) -> Ar
 
 def _max_pool(pool: Pool, x: Array) -> Array:
     if pool.depth > 1:
-        return x.reshape(*pool.output_dims(x.shape), pool.depth).max(-1)  # type: ignore[call-overload]
+        pooled: Any = pool.output_dims(x.shape)
+        return x.reshape(*pooled, pool.depth).max(-1)
     y = _reduce(pool.window.to_last(x), pool.axes(x.shape), np.maximum, lowest(x.dtype))
     return pool.window.from_last(y)
 
@@ -186,7 +187,7 @@ def _from_operands(rule: Rule) -> Rule:
     """For the V2 ops, whose last two inputs are ksize and strides."""
 
     def with_pool(*inputs: Any, padding: str, data_format: str) -> Any:
-        given = [static_value(x) if isinstance(x, Tensor) else x for x in inputs[-2:]]
+        given: list[Any] = [static_value(x) if isinstance(x, Tensor) else x for x in inputs[-2:]]
         if given[0] is None or given[1] is None:
             return (None,) * 4
         ksize, strides = (tuple(np.ravel(values).tolist()) for values in given)

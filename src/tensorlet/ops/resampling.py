@@ -69,6 +69,7 @@ def nearest(size: int, output: int, align_corners: bool, half_pixel_centers: boo
     return Taps(sources[None], np.ones((1, output), np.float32))
 
 
+@_cached
 def bilinear(size: int, output: int, align_corners: bool, half_pixel_centers: bool) -> Taps:
     lower, upper, fraction = bilinear_sources(size, output, align_corners, half_pixel_centers)
     return Taps(np.stack([lower, upper]), np.stack([1 - fraction, fraction]))

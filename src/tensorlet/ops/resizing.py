@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,7 @@ from tensorlet.ops.rules import check_rank, with_rank
 
 Method = Callable[[int, int, bool, bool], Taps]
 
+_BAND_ELEMENTS = 1 << 16  # images are resized a few rows at a time, to stay in the cache
 _MOST_DENSE_TAPS = 24  # beyond this, a sparse product is worth importing SciPy for
 
 
@@ -47,10 +49,9 @@ def _per_axis(method: Any, before: Any, after: Any, align: bool, half: bool) -> 
     return [method(size, output, align, half) for size, output in zip(before, after)]
 
 
-def _axis_order(x: Array, height: int, width: int) -> tuple[int, int]:
-    """Rows first, since they are contiguous, unless that makes the image far larger on the way."""
-    between = height * x.shape[2]
-    return (2, 1) if between > 2 * max(height * width, x.shape[1] * x.shape[2]) else (1, 2)
+def _axis_order(x: Array, height: int) -> tuple[int, int]:
+    """Picking columns is the slower step, so it is done where there are fewer rows."""
+    return (2, 1) if height > x.shape[1] else (1, 2)
 
 
 def _weigh(x: Array, weights: Array, axis: int) -> Array:
@@ -77,41 +78,58 @@ def _sparse_product(x: Array, taps: Taps, axis: int, size: int, transpose: bool)
     return np.moveaxis(product.reshape(len(product), *moved.shape[1:]), 0, axis)
 
 
-def _resample(x: Array, taps: list[Taps]) -> Array:
-    for axis in _axis_order(x, *[each.sources.shape[1] for each in taps]):
-        sources, weights = taps[axis - 1]
-        if len(sources) > _MOST_DENSE_TAPS:
-            x = _sparse_product(x.astype(np.float32), taps[axis - 1], axis, x.shape[axis], False)
-            continue
-        total = _weigh(_picked(x, sources[0], axis), weights[0], axis)
-        for tap in range(1, len(sources)):
-            total += _weigh(_picked(x, sources[tap], axis), weights[tap], axis)
-        x = total
-    return x
+def _mix(x: Array, taps: Taps, axis: int) -> Array:
+    sources, weights = taps
+    if len(sources) > _MOST_DENSE_TAPS:
+        return _sparse_product(x.astype(np.float32), taps, axis, x.shape[axis], False)
+    total = _weigh(_picked(x, sources[0], axis), weights[0], axis)
+    for tap in range(1, len(sources)):
+        total += _weigh(_picked(x, sources[tap], axis), weights[tap], axis)
+    return total
+
+
+def _interpolate(x: Array, taps: Taps, axis: int) -> Array:
+    """`_mix` for two taps, in a form that leaves equal neighbours exactly as they are."""
+    start, result = (_picked(x, sources, axis) for sources in taps.sources)
+    result -= start
+    result = _weigh(result, taps.weights[1], axis)
+    result += start
+    return result
+
+
+def _resample(x: Array, taps: list[Taps], combine: Rule = _mix) -> Array:
+    rows, columns = taps
+    height, width = rows.sources.shape[1], columns.sources.shape[1]
+    result = np.empty((len(x), height, width, x.shape[3]), np.float32)
+    step = max(_BAND_ELEMENTS // (max(width, x.shape[2]) * x.shape[3]), 4 * height // x.shape[1], 1)
+    images, order = max(step // height, 1), _axis_order(x, height)
+    for first, top in itertools.product(range(0, len(x), images), range(0, height, step)):
+        sources, weights = (part[:, top : top + step] for part in rows)
+        band = x[first : first + images, sources.min() : sources.max() + 1]
+        for axis in order:
+            band = combine(
+                band, columns if axis == 2 else Taps(sources - sources.min(), weights), axis
+            )
+        result[first : first + images, top : top + step] = band
+    return result
 
 
 def _resample_backwards(dy: Array, taps: list[Taps], size: tuple[int, int]) -> Array:
-    for axis in _axis_order(dy, *size):
+    for axis in _axis_order(dy, size[0]):
         dy = _sparse_product(dy, taps[axis - 1], axis, size[axis - 1], True)
     return dy
 
 
 def _bilinear(x: Array, size: Array, *, align_corners: bool, half_pixel_centers: bool) -> Array:
     sizes, flags = output_size(x, size), (align_corners, half_pixel_centers)
-    sources = _per_axis(resampling.bilinear_sources, x.shape[1:3], sizes, *flags)
-    for axis in () if sizes == x.shape[1:3] else _axis_order(x, *sizes):
-        lower, upper, fraction = sources[axis - 1]
-        start, x = _picked(x, lower, axis), _picked(x, upper, axis)
-        x -= start
-        x = _weigh(x, fraction, axis)
-        x += start
-    return x
+    taps = _per_axis(resampling.bilinear, x.shape[1:3], sizes, *flags)
+    return x if sizes == x.shape[1:3] else _resample(x, taps, _interpolate)
 
 
 def _nearest(x: Array, size: Array, *, align_corners: bool, half_pixel_centers: bool) -> Array:
     sizes, flags = output_size(x, size), (align_corners, half_pixel_centers)
     sources = _per_axis(resampling.nearest_sources, x.shape[1:3], sizes, *flags)
-    for axis in _axis_order(x, *sizes):
+    for axis in _axis_order(x, sizes[0]):
         x = x.take(sources[axis - 1], axis, mode="clip")
     return x
 
