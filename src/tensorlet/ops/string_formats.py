@@ -84,12 +84,10 @@ def _element(value: Any) -> bytes:
     if isinstance(value, bytes):
         escaped = _NEEDS_ESCAPE.sub(lambda c: _ESCAPES.get(c[0][0], b"\\%03o" % c[0][0]), value)
         return b'"%b"' % escaped
-    if not isinstance(value, np.generic):
+    if not isinstance(value, np.generic) or value.dtype.kind == "c":
         return b"?"
     if value.dtype.kind in "iub":
         return b"%d" % int(value)  # type: ignore[call-overload]
-    if isinstance(value, np.complexfloating):
-        return b"(%b,%b)" % (_element(value.real), _element(value.imag))
     # The short form, if it reads back as the same number.
     kind, short, full = (np.float64, 15, 17) if value.itemsize == 8 else (np.float32, 6, 9)
     number = float(value)  # type: ignore[arg-type]
@@ -99,19 +97,22 @@ def _element(value: Any) -> bytes:
 
 def summarize_array(x: Array, edge: int) -> bytes:
     """An array as `tf.print` shows it: `edge` entries at each end of an axis, or all if < 0."""
+    edge = x.size if edge < 0 else min(edge, x.size)
 
     def show(part: Any, depth: int) -> bytes:
         if depth == x.ndim:
             return _element(part)
-        is_long = 0 <= 2 * edge < len(part)
+        is_long = 2 * edge < len(part)
         shown = [*part[:edge], *part[len(part) - edge :]] if is_long else part
         texts = [show(entry, depth + 1) for entry in shown]
         if is_long:
             texts.insert(edge, b"...")
+        if is_long and not edge:
+            texts.insert(0, b"")
         breaks = x.ndim - depth - 1
         return b"[%b]" % (b"\n" * breaks + b" " * (depth + 1) if breaks else b" ").join(texts)
 
-    return show(x[()], 0) if x.size else b"[]"
+    return show(x[()], 0)
 
 
 @op(

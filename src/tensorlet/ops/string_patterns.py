@@ -17,6 +17,9 @@ from tensorlet.ops.rules import same_shape, scalar
 _ASCII_CLASS = re.compile(
     rb"(?:\\[dsw]|\[(?!\^)(?:\[:[a-z]+:\]|\\[dswnrt\W]|\[(?!:)|[^\\\[\]])+\])(\+?)"
 )
+_CHARACTER = re.compile(  # as RE2 reads UTF-8, surrogates included
+    rb"(?:[\xc2-\xdf]|(?:[\xe0-\xef]|[\xf0-\xf4][\x80-\xbf])[\x80-\xbf])[\x80-\xbf]"
+)
 _REWRITE_PIECE = re.compile(rb"\\(\d)|\\(\\)|([^\\]+)")
 
 
@@ -44,8 +47,8 @@ def _parse_rewrite(rewrite: bytes) -> tuple[list[bytes | int], bool]:
 
 
 def _character_size(text: bytes, at: int) -> int:
-    first = text[at : at + 4].decode(errors="surrogateescape")[:1]
-    return len(first.encode(errors="surrogateescape")) or 1
+    found = _CHARACTER.match(text, at)
+    return len(found[0]) if found else 1
 
 
 def _replace(search: Any, pieces: list[bytes | int], everywhere: bool, text: bytes) -> bytes:

@@ -13,7 +13,7 @@ import numpy as np
 
 from tensorlet.core import limits, shapes
 from tensorlet.core.dtypes import Array
-from tensorlet.core.errors import UnimplementedError, require
+from tensorlet.core.errors import OutOfRangeError, UnimplementedError, require
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.inference import static_ints
 from tensorlet.graph.registry import no_gradient, op
@@ -125,7 +125,9 @@ def _reduce_join_shape(x: Tensor, indices: Tensor, *, keep_dims: bool) -> Any:
     gradient=no_gradient,
 )
 def reduce_join(x: Array, indices: Array, *, keep_dims: bool, separator: bytes) -> Array:
-    axes = [shapes.normal_axis(axis, x.ndim) for axis in items(indices)]
+    if not all(-x.ndim <= axis < x.ndim for axis in items(indices)):
+        raise OutOfRangeError(f"the axes {indices} do not fit a tensor of rank {x.ndim}")
+    axes = [axis % x.ndim for axis in items(indices)]
     require(len(set(axes)) == len(axes), "the axes {} repeat", axes)
     shape = limits.checked_shape(_reduced(x.shape, axes, keep_dims), 8)
     kept = [axis for axis in range(x.ndim) if axis not in axes]
@@ -179,6 +181,7 @@ def _cut(units: Any, position: int, length: int) -> Any:
 
 
 def _cut_characters(text: bytes, position: int, length: int) -> bytes:
+    require(position >= 0 or length >= 0, "pos {} and len {} are both negative", position, length)
     return b"".join(_cut(_CHARACTER.findall(text), position, max(length, 0)))
 
 

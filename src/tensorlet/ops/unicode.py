@@ -180,9 +180,7 @@ def unicode_encode(
         if 0 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF:
             return chr(code)
         require(errors != "strict", "{} is not a Unicode character", code)
-        if errors == "replace":
-            return replacement
-        return chr(code) if 0xD800 <= code < 0xE000 else ""
+        return replacement if errors == "replace" else ""
 
     rows = rows_of(list(map(character, values.tolist())), splits)
     return shaped([_encode("".join(row), output_encoding) for row in rows], [-1])

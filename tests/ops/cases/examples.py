@@ -109,7 +109,7 @@ CASES = [
     *(
         failing("ParseExampleV2", **flat_v2(strings([record])))
         for record in (
-            b"\xff\xff",
+            b"\x0a\x7f",
             example(),
             example(age=[]),
             example(age=[1, 2]),
@@ -147,6 +147,8 @@ CASES = [
     case(
         "DecodeJSONExample",
         json_examples=strings([b'{"features":{"feature":{"a":{"int64List":{"value":[1,"2"]}}}}}']),
+        # TensorFlow leaves the numbers unpacked, which is the same message.
+        _observe=lambda outputs: [Example.FromString(outputs[0][0]).SerializeToString()],
     ),
     failing("DecodeJSONExample", json_examples="{"),
 ]

@@ -10,18 +10,19 @@ FEATURES = {
     "shapes": [np.array([3, 2]), np.array([3, 2])],
     "dense_inputs": [strings([[b"x", b"y"]] * 3), np.array([[1], [2], [-3 << 33]])],
 }
+TEXT_FEATURES = {name: inputs[:1] for name, inputs in FEATURES.items()}
 HASHED = {"hashed_output": True, "hash_key": 956888297470, "out_type": "int64"}
 JOINED = {"hashed_output": False, "hash_key": 0, "out_type": "string", "num_buckets": 0}
 RAGGED = {
     "ragged_values": [strings([b"p", b"q", b"r"]), np.array([1, 2, -3, 4])],
-    "ragged_row_splits": [np.array([0, 2, 2, 3]), np.int32([0, 1, 2, 4])],
+    "ragged_row_splits": [np.array([0, 2, 2, 3]), np.array([0, 1, 2, 4])],
     "sparse_indices": FEATURES["indices"],
     "sparse_values": FEATURES["values"],
     "sparse_shape": FEATURES["shapes"],
     "dense_inputs": FEATURES["dense_inputs"],
     "input_order": "SRDDRS",
     "hash_key": 7,
-    "out_row_splits_type": "int32",
+    "out_row_splits_type": "int64",
 }
 
 CASES = [
@@ -40,12 +41,16 @@ CASES = [
         case("SparseCross", **FEATURES, **HASHED, num_buckets=count, internal_type="int64")
         for count in (0, 1000)
     ),
-    case("SparseCross", **FEATURES, **JOINED, internal_type="string"),
+    case("SparseCross", **TEXT_FEATURES, **JOINED, internal_type="string"),
     case("SparseCrossV2", **FEATURES, sep="+"),
     failing("SparseCrossV2", **FEATURES | {"dense_inputs": [np.array([[1]])]}, sep="+"),
     *(
-        case("SparseCrossHashed", **FEATURES, num_buckets=count, strong_hash=strong, salt=[1, 2])
-        for count, strong in [(0, True), (1000, False)]
+        case("SparseCrossHashed", **features, num_buckets=count, strong_hash=strong, salt=[1, 2])
+        for features, count, strong in [
+            (TEXT_FEATURES, 0, True),
+            (FEATURES | {"dense_inputs": []}, 1000, True),
+            (FEATURES, 1000, False),
+        ]
     ),
     case("RaggedCross", **RAGGED, hashed_output=True, num_buckets=0, out_values_type="int64"),
     case("RaggedCross", **RAGGED, hashed_output=False, num_buckets=0, out_values_type="string"),

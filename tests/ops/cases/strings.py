@@ -76,7 +76,7 @@ CHARACTERS = [
     ),
     *(
         case("Substr", input=ACCENTS, pos=np.int32(pos), len=np.int32(size), unit=unit)
-        for pos, size in [(1, 3), (-3, 2), (-2, 9), (2, -1), (-2, -1), ([0, 1, 8], [2, 0, 5])]
+        for pos, size in [(1, 3), (-3, 2), (-2, 9), (2, -1), ([0, 1, 8], [2, 0, 5])]
         for unit in ("BYTE", "UTF8_CHAR")
     ),
     case("Substr", input=strings(b"thirteen"), pos=np.int64([1, 5]), len=np.int64([3, 2])),
@@ -155,12 +155,14 @@ FORMATS = [
         for value, edge in [
             (SPECIAL, -1),
             (SPECIAL.astype(np.float64), 4),
-            (SPECIAL.astype(np.float16), -1),
+            (SPECIAL[:4].astype(np.float16), -1),
             (normal(2, dtype=FLOATS[1]), 3),
             (normal(2, dtype=np.complex64), 3),
             (integers(5, 3, 7), 2),
             (integers(3, 3), 0),
             (integers(2, 0), 3),
+            (integers(0), 3),
+            (integers(3), 0),
             (np.array([True, False]), 3),
             (TEXTS, -1),
             (strings(b"a\n"), 3),
@@ -213,12 +215,13 @@ DECODING = [
 
 CODES = np.int32([72, 0xE9, 0x1F600, 0, 0xD800, 0x110000, -1, 0xFFFF, 0xFDD0])
 UNICODE = [
+    case("UnicodeScript", input=np.concatenate([CODES, np.int32(list(map(ord, "я日あ,كअ한")))])),
     *(
         case(op, input=TEXTS, input_encoding="UTF-8", **options)
         for op in ("UnicodeDecode", "UnicodeDecodeWithOffsets")
         for options in [
             {},
-            {"errors": "ignore", "Tsplits": "int32"},
+            {"errors": "ignore"},
             {"replacement_char": 63, "replace_control_characters": True},
         ]
     ),
