@@ -103,6 +103,10 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "saved_model.reading": "contains_saved_model",
     },
     "train": {
+        "formats.example_pb2": """
+            BytesList Example Feature FeatureList FeatureLists Features FloatList Int64List
+            SequenceExample
+        """,
         "saved_model.checkpoints": """
             get_checkpoint_state latest_checkpoint list_variables load_checkpoint load_variable
         """,

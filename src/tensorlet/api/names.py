@@ -44,6 +44,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
             argsort histogram_fixed_width histogram_fixed_width_bins searchsorted sort unique
             unique_with_counts
         """,
+        "api.strings": "as_string",
         "api.tensors": """
             ensure_shape identity identity_n is_symbolic_tensor make_ndarray make_tensor_proto
             newaxis stop_gradient
@@ -71,6 +72,10 @@ WRAPPERS: dict[str, dict[str, str]] = {
             lbeta lgamma log log1p log_sigmoid logical_xor mod=floormod polygamma reciprocal rint
             rsqrt squared_difference zeta
         """,
+        "api.features": """
+            FixedLenFeature FixedLenSequenceFeature SparseFeature VarLenFeature parse_example
+            parse_single_example parse_single_sequence_example
+        """,
         "api.gathering": """
             invert_permutation tensor_scatter_add=tensor_scatter_nd_add
             tensor_scatter_sub=tensor_scatter_nd_sub tensor_scatter_update=tensor_scatter_nd_update
@@ -83,6 +88,10 @@ WRAPPERS: dict[str, dict[str, str]] = {
             truncated_normal_initializer=TruncatedNormal
             variance_scaling_initializer=VarianceScaling
         """,
+        "api.io": """
+            decode_base64 decode_compressed decode_csv decode_json_example decode_raw encode_base64
+            matching_files parse_tensor read_file serialize_tensor write_file
+        """,
         "api.linalg": """
             cholesky cholesky_solve diag=tensor_diag diag_part=tensor_diag_part
             matrix_band_part=band_part matrix_determinant=det matrix_diag=diag
@@ -91,11 +100,16 @@ WRAPPERS: dict[str, dict[str, str]] = {
             matrix_triangular_solve=triangular_solve qr self_adjoint_eig=eigh
             self_adjoint_eigvals=eigvalsh svd trace
         """,
+        "api.lookup": "tables_initializer",
         "api.norms": "global_norm",
         "api.products": "cross",
         "api.quantization": """
             fake_quant_with_min_max_args fake_quant_with_min_max_vars
             fake_quant_with_min_max_vars_per_channel
+        """,
+        "api.random": """
+            multinomial random_gamma=gamma random_normal=normal random_poisson=poisson_v1
+            random_shuffle=shuffle random_uniform=uniform set_random_seed=set_seed truncated_normal
         """,
         "api.reductions": """
             cumprod segment_max segment_mean segment_min segment_prod segment_sum
@@ -112,6 +126,12 @@ WRAPPERS: dict[str, dict[str, str]] = {
             sparse_reorder=reorder sparse_reshape=reshape sparse_retain=retain sparse_slice=slice_
             sparse_softmax=softmax sparse_tensor_dense_matmul=sparse_dense_matmul
             sparse_tensor_to_dense=to_dense sparse_transpose=transpose
+        """,
+        "api.strings": """
+            reduce_join=reduce_join_v1 regex_replace string_join=join string_split
+            string_strip=strip string_to_hash_bucket=to_hash_bucket
+            string_to_hash_bucket_fast=to_hash_bucket_fast
+            string_to_hash_bucket_strong=to_hash_bucket_strong string_to_number=to_number substr
         """,
         "api.v1": """
             arg_max=argmax arg_min=argmin argmax argmin assign assign_add assign_sub count_nonzero
@@ -146,6 +166,12 @@ WRAPPERS: dict[str, dict[str, str]] = {
             max_pool moments softmax softmax_cross_entropy_with_logits
             softmax_cross_entropy_with_logits_v2 xw_plus_b
         """,
+    },
+    "compat.v1.random": {
+        "api.random": "multinomial poisson=poisson_v1 set_random_seed=set_seed",
+    },
+    "compat.v1.strings": {
+        "api.strings": "reduce_join=reduce_join_v1 split=split_v1",
     },
     "config": {
         "api.environment": """
@@ -191,6 +217,15 @@ WRAPPERS: dict[str, dict[str, str]] = {
         """,
     },
     "io": {
+        "api.features": """
+            FixedLenFeature FixedLenSequenceFeature RaggedFeature SparseFeature VarLenFeature
+            parse_example parse_sequence_example parse_single_example parse_single_sequence_example
+        """,
+        "api.io": """
+            decode_base64 decode_compressed decode_csv decode_json_example decode_raw
+            deserialize_many_sparse encode_base64 matching_files parse_tensor read_file
+            serialize_many_sparse serialize_sparse serialize_tensor write_file
+        """,
         "api.image_colors": """
             decode_and_crop_jpeg decode_bmp decode_gif decode_image decode_jpeg decode_png
             encode_jpeg encode_png extract_jpeg_shape is_jpeg
@@ -205,6 +240,15 @@ WRAPPERS: dict[str, dict[str, str]] = {
         """,
         "api.norms": "global_norm l2_normalize norm normalize",
         "api.products": "cross einsum matmul matvec tensordot",
+    },
+    "lookup": {
+        "api.lookup": """
+            KeyValueTensorInitializer StaticHashTable StaticVocabularyTable TextFileIndex
+            TextFileInitializer
+        """,
+    },
+    "lookup.experimental": {
+        "api.lookup": "DenseHashTable MutableHashTable",
     },
     "math": {
         "api.activations": "log_softmax softmax softplus softsign",
@@ -269,6 +313,19 @@ WRAPPERS: dict[str, dict[str, str]] = {
             segment_ids_to_row_splits stack
         """,
     },
+    "random": {
+        "api.generators": "Generator create_rng_state get_global_generator set_global_generator",
+        "api.random": """
+            Algorithm categorical fold_in gamma normal poisson set_seed shuffle split
+            stateless_binomial stateless_categorical stateless_gamma stateless_normal
+            stateless_parameterized_truncated_normal stateless_poisson stateless_truncated_normal
+            stateless_uniform truncated_normal uniform
+        """,
+    },
+    "random.experimental": {
+        "api.generators": "Generator create_rng_state get_global_generator set_global_generator",
+        "api.random": "Algorithm stateless_fold_in=fold_in stateless_split=split",
+    },
     "signal": {
         "api.signal": """
             dct fft fft2d fft3d fftshift frame hamming_window hann_window idct ifft ifft2d ifft3d
@@ -284,6 +341,15 @@ WRAPPERS: dict[str, dict[str, str]] = {
             segment_sum slice=slice_ softmax sparse_dense_matmul split to_dense transpose
         """,
         "graph.composite": "SparseTensor",
+    },
+    "strings": {
+        "api.strings": """
+            as_string bytes_split format=format_ join length lower ngrams reduce_join
+            regex_full_match regex_replace split strip substr to_hash_bucket to_hash_bucket_fast
+            to_hash_bucket_strong to_number unicode_decode unicode_decode_with_offsets
+            unicode_encode unicode_script unicode_split unicode_split_with_offsets unicode_transcode
+            unsorted_segment_join upper
+        """,
     },
     "version": {
         "core.version": "VERSION=__version__",

@@ -91,6 +91,11 @@ def stepped_v2(serialized, **changes):
     return STEPPED | COUNTS | own | changes
 
 
+def without(*positions):
+    """For a single record, TensorFlow leaves the batch's row splits unset."""
+    return lambda xs: [x for i, x in enumerate(xs) if not {i, i - len(xs)} & set(positions)]
+
+
 RAGGED_ONLY = {
     "context_sparse_keys": ["absent"],
     "feature_list_sparse_keys": ["absent"],
@@ -101,7 +106,7 @@ TENSORS = [normal(2, 3), integers(0, 2), np.array(True), strings([b"a", b""]), n
 CASES = [
     case("ParseExample", serialized=EXAMPLES, names=NO_NAMES, **FLAT),
     *(
-        case("ParseExampleV2", **make(records))
+        case("ParseExampleV2", **make(records), _observe=None if records.ndim else without(-1))
         for make in (flat_v2, only_ragged)
         for records in (EXAMPLES, EXAMPLES[:0], EXAMPLES[0, ...], EXAMPLES[1, ...])
     ),
@@ -121,9 +126,9 @@ CASES = [
     failing("ParseExampleV2", **flat_v2(EXAMPLES[None])),
     failing("ParseExampleV2", **flat_v2(EXAMPLES, names=["one"])),
     *(
-        case("ParseSequenceExampleV2", **stepped_v2(records, **keys))
+        case("ParseSequenceExampleV2", **stepped_v2(records, **keys), _observe=observe)
         for keys in (RAGGED_ONLY, SPARSE_ONLY)
-        for records in (SEQUENCES, SEQUENCES[0, ...])
+        for records, observe in [(SEQUENCES, None), (SEQUENCES[0, ...], without(5, 14))]
     ),
     *(
         failing("ParseSequenceExampleV2", **stepped_v2(strings([record]), **SPARSE_ONLY))
@@ -148,7 +153,7 @@ CASES = [
         "DecodeJSONExample",
         json_examples=strings([b'{"features":{"feature":{"a":{"int64List":{"value":[1,"2"]}}}}}']),
         # TensorFlow leaves the numbers unpacked, which is the same message.
-        _observe=lambda outputs: [Example.FromString(outputs[0][0]).SerializeToString()],
+        _observe=lambda outputs: [strings([str(Example.FromString(outputs[0][0]))])],
     ),
     failing("DecodeJSONExample", json_examples="{"),
 ]
