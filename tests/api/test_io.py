@@ -40,7 +40,9 @@ def partitioned_features(tf):
 
 
 def as_lists(parsed):
-    return {k: x.to_list() if hasattr(x, "to_list") else x.numpy().tolist() for k, x in parsed.items()}
+    return {
+        k: x.to_list() if hasattr(x, "to_list") else x.numpy().tolist() for k, x in parsed.items()
+    }
 
 
 def test_examples():
@@ -58,7 +60,9 @@ def test_partitioned_features(which):
             tf.io.parse_sequence_example((steps * 2)[which], None, partitioned_features(tf))[1]
         )
     )
-    same(lambda tf: tf.io.parse_example(records, {"s": tf.io.SparseFeature("at", "v", "float32", 5)}))
+    same(
+        lambda tf: tf.io.parse_example(records, {"s": tf.io.SparseFeature("at", "v", "float32", 5)})
+    )
     same(
         lambda tf: tf.io.parse_example(
             records, {"s": tf.io.SparseFeature(["at", "ids"], "v", tf.float32, [5, 3])}
@@ -117,7 +121,9 @@ def sparse(tf):
         lambda tf: tf.io.decode_compressed(zlib.compress(b"abc"), "ZLIB"),
         lambda tf: tf.io.parse_tensor(tf.io.serialize_tensor(tf.eye(2)), tf.float32),
         lambda tf: tf.io.serialize_sparse(sparse(tf)),
-        lambda tf: tf.io.deserialize_many_sparse(tf.io.serialize_many_sparse(sparse(tf)), "float32"),
+        lambda tf: tf.io.deserialize_many_sparse(
+            tf.io.serialize_many_sparse(sparse(tf)), "float32"
+        ),
     ],
 )
 def test_decoding(script):

@@ -37,7 +37,9 @@ def test_text_file(tmp_path):
     def script(tf):
         index = tf.lookup.TextFileIndex
         columns = tf.string, index.WHOLE_LINE, tf.int64, index.LINE_NUMBER
-        lines = tf.lookup.TextFileInitializer(str(tmp_path / "words"), *columns, value_index_offset=2)
+        lines = tf.lookup.TextFileInitializer(
+            str(tmp_path / "words"), *columns, value_index_offset=2
+        )
         return in_each_layout(tf, tf.lookup.StaticHashTable(lines, -1))
 
     same(script)

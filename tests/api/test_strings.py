@@ -23,7 +23,7 @@ OF_ANY_STRINGS = [
     lambda s, x: s.to_number(s.as_string(s.length(x), width=4, fill="0")),
     lambda s, x: s.regex_full_match(x, r"\w.*"),
     lambda s, x: s.regex_replace(x, r"(\w)(\w)", r"\2\1", replace_global=False),
-    lambda s, x: s.regex_replace(x, s.strip(" e "), "3"),
+    lambda s, x: s.regex_replace(x, s.lower("E"), "3"),
     lambda s, x: s.join([x, "+", x], separator="/"),
     lambda s, x: s.reduce_join(x, separator="|"),
     lambda s, x: s.reduce_join(s.split(x), -1, separator="|"),

@@ -55,7 +55,7 @@ class SparseFeature(NamedTuple):
 
 @dataclass(frozen=True)
 class RaggedFeature:
-    """A feature of any length, as a RaggedTensor. `partitions` split it further, outermost first."""
+    """A feature of any length, as a RaggedTensor that `partitions` split further."""
 
     dtype: Any
     value_key: str | None = None
@@ -175,8 +175,10 @@ def _merged(feature: SparseFeature, sparse: dict[str, SparseTensor]) -> SparseTe
     ids = [sparse[key] for key in as_list(feature.index_key)]
     indices = raw.ConcatV2([ids[0].indices[:, :-1], *(x.values[:, None] for x in ids)], 1)
     shape = raw.ConcatV2([ids[0].dense_shape[:-1], as_list(feature.size)], 0)
-    parts = indices, sparse[feature.value_key].values
-    return SparseTensor(*(parts if feature.already_sorted else raw.SparseReorder(*parts, shape)), shape)
+    values = sparse[feature.value_key].values
+    if not feature.already_sorted:
+        indices, values = raw.SparseReorder(indices, values, shape)
+    return SparseTensor(indices, values, shape)
 
 
 def _by_record(x: Any, dtype: DType) -> RaggedTensor:
@@ -229,7 +231,9 @@ def _in_rows(records: RaggedTensor, partition: Any, bounds: RaggedTensor) -> Rag
         counts = raw.Maximum(counts - 1, 0)
     is_starts = isinstance(partition, RaggedFeature.RowStarts)
     splits = raw.ConcatV2([places, records.row_splits[-1:]] if is_starts else [[0], places], 0)
-    return RaggedTensor.from_row_lengths(RaggedTensor.from_row_splits(records.values, splits), counts)
+    return RaggedTensor.from_row_lengths(
+        RaggedTensor.from_row_splits(records.values, splits), counts
+    )
 
 
 def _names(names: Any) -> Tensor:
@@ -326,4 +330,6 @@ def parse_single_sequence_example(
 ) -> tuple[Parsed, Parsed]:
     """The context and the feature lists of one serialized SequenceExample."""
     record = _one_record(serialized)
-    return parse_sequence_example(record, context_features, sequence_features, example_name, name)[:2]
+    return parse_sequence_example(record, context_features, sequence_features, example_name, name)[
+        :2
+    ]

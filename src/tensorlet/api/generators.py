@@ -20,14 +20,14 @@ from tensorlet.runtime.variable import Variable
 _STATE_SIZE = 3  # a 128-bit counter, then the key
 
 
-def create_rng_state(seed: Any, alg: Any) -> Any:
+def create_rng_state(seed: Any, alg: Any) -> Tensor:
     """A generator's state from an integer of up to 192 bits, or from a vector of integers."""
     if algorithm_number(alg) == Algorithm.THREEFRY.value:
         raise ValueError("The ThreeFry algorithm needs XLA; use 'philox'.")
     if isinstance(seed, int):
         seed = [seed >> 64 * place for place in range(_STATE_SIZE)]
     words = [int(word) & MASK64 for word in seed][:_STATE_SIZE]
-    return np.array([0] * (_STATE_SIZE - len(words)) + words, np.uint64).view(np.int64)
+    return convert(np.array([0] * (_STATE_SIZE - len(words)) + words, np.uint64).view(np.int64))
 
 
 def _as_state(value: Any) -> Tensor:
@@ -46,7 +46,7 @@ class Generator:
             state, alg = copy_from.state.read_value(), copy_from.algorithm
         if state is None or alg is None:
             raise ValueError("A Generator needs either copy_from, or both state and alg.")
-        self.algorithm = algorithm_number(alg)
+        self.algorithm: int = algorithm_number(alg)
         if not isinstance(state, Variable):
             state = Variable(_as_state(state), trainable=False, name="StateVar")
         state.shape.assert_is_compatible_with([_STATE_SIZE])

@@ -239,7 +239,9 @@ class MutableHashTable(_MutableTable):
     ) -> None:
         types, dims = (key_dtype, value_dtype), convert(default_value).dims
         if dims:
-            super().__init__("MutableHashTableOfTensors", types, default_value, name, value_shape=dims)
+            super().__init__(
+                "MutableHashTableOfTensors", types, default_value, name, value_shape=dims
+            )
         else:
             super().__init__("MutableHashTable", types, default_value, name)
 

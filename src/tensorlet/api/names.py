@@ -309,7 +309,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
     },
     "ragged": {
         "api.ragged": """
-            boolean_mask map_flat_values range=range_ row_splits_to_segment_ids
+            boolean_mask constant map_flat_values range=range_ row_splits_to_segment_ids
             segment_ids_to_row_splits stack
         """,
     },

@@ -102,7 +102,6 @@ def format_(
 def join(inputs: Sequence[Any], separator: str = "", name: Name = None) -> Any:
     """Join tensors element by element. Scalars are repeated."""
 
-
     return map_flat_values(lambda *xs: raw.StringJoin(xs, separator=separator, name=name), *inputs)
 
 

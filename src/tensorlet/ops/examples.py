@@ -146,7 +146,8 @@ def _shapes(lead: Dims, sparse_types: Types, dense_shapes: Shapes) -> list[list[
 
 def _ragged_shapes(batch: Dims, types: Types) -> list[list[Dims]]:
     rows = batch[0] if batch else None
-    return [[(None,)] * len(types), [(None if rows is None else rows + 1,)] * len(types)]
+    splits = (None if rows is None else rows + 1,) if batch else None  # unset for one record
+    return [[(None,)] * len(types), [splits] * len(types)]
 
 
 def _example_shapes(
@@ -304,7 +305,7 @@ def parse_sequence_example(
         (len(feature_list_ragged_split_types), feature_list_ragged_value_types),
     ]
     require(all(n == len(types) for n, types in counted), "the counts and types do not agree")
-    keys: list[Sequence[str]]  # sparse, dense and ragged: the context's, then the lists'
+    keys: list[Any]  # sparse, dense and ragged: the context's, then the lists'
     if is_v2 := context_ragged_split_types is not None:
         names, *given, flags, defaults = inputs
         keys = list(map(_keys, given))

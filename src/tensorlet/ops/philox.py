@@ -111,14 +111,15 @@ def unit_floats(words: Array, dtype: DType) -> Array:
 
 
 def _box_muller(words: Array, dtype: DType) -> Array:
+    from scipy.special import xlogy
+
     units = unit_floats(words, dtype if dtype is dtypes.float64 else dtypes.float32)
-    # Rounding double results reproduces the C library's float functions, which NumPy's do not.
-    logs = np.log(np.maximum(units[..., 0::2], 1e-7), dtype=np.float64)
-    radii = np.sqrt(-2 * logs.astype(units.dtype))
+    # These reach the C library's log and sincos, as TensorFlow does. NumPy's own differ by an ulp.
+    radii = np.sqrt(xlogy(units.dtype.type(-2), np.maximum(units[..., 0::2], 1e-7)))
     angles = np.multiply(units[..., 1::2], 2 * math.pi, dtype=np.float64).astype(units.dtype)
+    turns = np.exp(angles * 1j)
     normals = np.empty_like(units)
-    normals[..., 0::2] = np.sin(angles, dtype=np.float64).astype(units.dtype) * radii
-    normals[..., 1::2] = np.cos(angles, dtype=np.float64).astype(units.dtype) * radii
+    normals[..., 0::2], normals[..., 1::2] = turns.imag * radii, turns.real * radii
     return normals
 
 

@@ -69,10 +69,9 @@ def from_key(key: Array, counter: Array, alg: Array) -> Philox:
     return Philox(key.item(), high << 64 | low)
 
 
-def from_state(handle: Array, outputs: int, alg: Array | None = None) -> Philox:
+def from_state(handle: Array, outputs: int, alg: Array) -> Philox:
     """The position in a generator's variable, which moves on past `outputs` numbers."""
-    if alg is not None:
-        _check_algorithm(alg)
+    _check_algorithm(alg)
 
     def position(state: Array) -> Philox:
         require(state.ndim == 1 and len(state) >= 3, "a Philox state is a vector of 3 or more")
@@ -222,16 +221,6 @@ for _name, _stateful_name, _exact, _types, _default in _SAMPLERS:
 
 
 @op(
-    "StatefulStandardNormal(resource: resource, shape: shape_dtype) -> output: dtype",
-    "dtype: floats = float32; shape_dtype: index = int64",
-    shape=lambda handle, shape: static_dims(shape),
-    effects=Effect.READ | Effect.WRITE,
-)
-def stateful_standard_normal(handle: Array, shape: Array, *, dtype: DType) -> Array:
-    return _fill(philox.normal, shape, dtype, partial(from_state, handle))
-
-
-@op(
     "NonDeterministicInts(shape: shape_dtype) -> output: dtype",
     f"dtype: {_FULL_INTS} = int64; shape_dtype: index = int64",
     shape=requested_shape,
@@ -302,7 +291,7 @@ def _categorical(logits: Array, num_samples: Array, source: Callable[[int], Phil
     samples = np.empty((batch, count), np.int64)
     if not samples.size:
         return samples
-    reserved = batch * (-(-count // 4) * 4) * (2 if logits.itemsize == 8 else 1)
+    reserved = batch * (-(-count // 4) * 4) * 2
     picks = philox.uniform(source(reserved * BLOCKS_PER_OUTPUT), samples.size, dtypes.float64)
     finite = np.where(np.isfinite(logits), logits.astype(np.float64), -np.inf)
     largest = finite.max(axis=1, keepdims=True, initial=-np.finfo(np.float64).max)

@@ -87,10 +87,10 @@ def _element(value: Any) -> bytes:
     if not isinstance(value, np.generic) or value.dtype.kind == "c":
         return b"?"
     if value.dtype.kind in "iub":
-        return b"%d" % int(value)  # type: ignore[call-overload]
+        return b"%d" % int(value)
     # The short form, if it reads back as the same number.
     kind, short, full = (np.float64, 15, 17) if value.itemsize == 8 else (np.float32, 6, 9)
-    number = float(value)  # type: ignore[arg-type]
+    number = float(value)
     text = b"%.*g" % (short, number)
     return text if float(kind(float(text))) == number else b"%.*g" % (full, number)
 

@@ -52,7 +52,7 @@ def _character_size(text: bytes, at: int) -> int:
 
 
 def _replace(search: Any, pieces: list[bytes | int], everywhere: bool, text: bytes) -> bytes:
-    parts = []
+    parts: list[bytes] = []
     copied = at = 0
     while at <= len(text) and (found := search(text, at)):
         start, stop = found.span()

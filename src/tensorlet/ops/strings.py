@@ -86,7 +86,7 @@ def string_split_v2(x: Array, sep: Array, *, maxsplit: int) -> tuple[Any, ...]:
 def _join_shape(inputs: list[Tensor]) -> Dims:
     ranked = [x.dims for x in inputs if x.dims]
     if ranked:
-        return reduce(shapes.merge, ranked, None)  # type: ignore[arg-type]
+        return reduce(shapes.merge, ranked, None)
     return None if any(x.dims is None for x in inputs) else ()
 
 

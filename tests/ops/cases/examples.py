@@ -147,7 +147,9 @@ CASES = [
         case("ParseTensor", serialized=encode_tensor(t).SerializeToString(), out_type=dtype)
         for t, dtype in zip(TENSORS, ["float32", "int32", "bool", "string", "float16"])
     ),
-    failing("ParseTensor", serialized=encode_tensor(normal(1)).SerializeToString(), out_type="int32"),
+    failing(
+        "ParseTensor", serialized=encode_tensor(normal(1)).SerializeToString(), out_type="int32"
+    ),
     failing("ParseTensor", serialized=b"\xff", out_type="int32"),
     case(
         "DecodeJSONExample",

@@ -1,4 +1,4 @@
-"""Stateless ops. Sequences, and the exact bits of floats, are tested in test_random.py."""
+"""Sequences, distributions and the exact bits of floats are tested in api/test_random.py."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from tests.ops.table import FLOATS, case, failing, integers, normal, uniform
 SEED = np.array([7, -3])
 # The counter is about to carry into its upper half.
 KEYED = {"key": np.uint64([2**63 + 5]), "counter": np.uint64([2**64 - 2, 9]), "alg": 1}
+BOUNDED = {"means": 0.0, "minvals": -1.0, "maxvals": 2.0}
 SOURCES = [("", {"seed": SEED}), ("V2", KEYED)]
 
 
@@ -63,6 +64,54 @@ CASES = [
             "StatelessRandomGammaV3": {"alpha": uniform(2), **KEYED},
             "StatelessRandomPoisson": {"lam": uniform(2), "seed": SEED, "dtype": "int32"},
             "StatelessRandomBinomial": {"counts": np.float32(9), "probs": uniform(2), "seed": SEED},
+            "ParameterizedTruncatedNormal": {"stdevs": 1.0, **BOUNDED},
+            "StatelessParameterizedTruncatedNormal": {"stddevs": 1.0, "seed": SEED, **BOUNDED},
         }.items()
     ),
 ]
+
+
+def seeded_streams(tf):
+    tf.random.set_seed(None)
+    ops, seeds = tf.raw_ops, {"seed": 5, "seed2": 6}
+    return [
+        [
+            ops.RandomUniform(shape=[5], dtype=tf.bfloat16, **seeds),
+            ops.RandomUniformInt(shape=[5], minval=-3, maxval=9, **seeds),
+            ops.RandomStandardNormal(shape=[5], dtype=tf.float64, **seeds),
+            ops.TruncatedNormal(shape=[5], dtype=tf.float32, **seeds),
+            ops.RandomShuffle(value=integers(9, 2), **seeds),
+            ops.Multinomial(logits=normal(2, 4, dtype=np.float64), num_samples=5, **seeds),
+        ]
+        for _ in range(3)
+    ]
+
+
+def generator_state(tf):
+    ops, state = tf.raw_ops, tf.Variable([-2, 5, 77], dtype=tf.int64)
+    source = {"resource": state.handle, "algorithm": 1, "shape": [2, 3]}
+    found = [
+        ops.StatefulUniform(**source),
+        ops.StatefulUniformFullInt(**source),
+        ops.StatefulUniformInt(**source, minval=np.int64(3), maxval=np.int64(90)),
+        ops.StatefulStandardNormalV2(**source),
+        ops.StatefulTruncatedNormal(**source),
+        ops.RngSkip(resource=state.handle, algorithm=1, delta=3),
+        ops.RngReadAndSkip(resource=state.handle, alg=1, delta=np.uint64(2)),
+        state.numpy(),
+    ]
+    return found, ops.StatefulRandomBinomial(**source, counts=4.0, probs=1.0)
+
+
+def poisson_of_old_graphs(tf):
+    with tf.Graph().as_default() as graph:
+        tf.raw_ops.RandomPoissonV2(shape=[3], rate=[0.0, 0.0], dtype=tf.float32, name="samples")
+    old = graph.as_graph_def()
+    old.versions.producer, old.node[-1].op = 24, "RandomPoisson"
+    del old.node[-1].attr["R"]
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        tf.import_graph_def(old, name="")
+        return session.run("samples:0")
+
+
+SCRIPTS = [seeded_streams, generator_state, poisson_of_old_graphs]

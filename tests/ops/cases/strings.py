@@ -42,7 +42,12 @@ SPLITTING = [
     failing("StringSplitV2", input=WORDS, sep=strings([b" "])),
     *(
         case("StringNGrams", **ngrams(ngram_widths=w, pad_width=pad, preserve_short_sequences=keep))
-        for w, pad, keep in [([1, 2], 0, False), ([3], -1, False), ([5], 1, True), ([2, 4], 2, True)]
+        for w, pad, keep in [
+            ([1, 2], 0, False),
+            ([3], -1, False),
+            ([5], 1, True),
+            ([2, 4], 2, True),
+        ]
     ),
     case("StringNGrams", **ngrams(ngram_widths=[3], preserve_short_sequences=True)),
     case("StringNGrams", **ngrams(data=strings([]), data_splits=np.int32([0, 0]), pad_width=1)),
