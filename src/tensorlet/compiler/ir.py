@@ -108,9 +108,8 @@ class Contract(Node):
 
 @dataclass(eq=False)
 class Winograd(Node):
-    """A 3x3 convolution of a padded NHWC image, in square output tiles of side `tile`."""
+    """A padded NHWC image convolved with [3 * 3, channels, columns], in tiles of side `tile`."""
 
-    shape: tuple[Size, ...]
     tile: int
 
 

@@ -8,16 +8,47 @@ inf, nan = np.inf, np.nan
 EDGES = np.float32([0, -0.0, 0.5, -0.5, 1, -1, 1.5, 2.5, -2.5, 6, 7, inf, -inf, nan])
 NARROW = (np.float16, bfloat16)
 
-ANALYTIC = (
-    "Neg Square Exp Expm1 Log Log1p Sin Cos Tan Asin Acos Atan Sinh Cosh Asinh Atanh Tanh Sigmoid "
-    "Sqrt Rsqrt Reciprocal Inv"
-).split()
-ACTIVATIONS = "Relu Relu6 LeakyRelu Elu Selu Softplus Softsign".split()
-FROM_RESULTS = "TanhGrad SigmoidGrad SqrtGrad RsqrtGrad ReciprocalGrad InvGrad".split()
-FIELD = "Add AddV2 Sub Mul Div RealDiv DivNoNan MulNoNan Pow SquaredDifference".split()
-ORDERED = "Maximum Minimum FloorDiv FloorMod TruncateDiv Mod TruncateMod".split()
-COMPARISONS = "Less LessEqual Greater GreaterEqual Equal NotEqual".split()
-DIVISIONS = "Div FloorDiv FloorMod TruncateDiv Mod TruncateMod".split()
+ANALYTIC = [
+    "Neg",
+    "Square",
+    "Exp",
+    "Expm1",
+    "Log",
+    "Log1p",
+    "Sin",
+    "Cos",
+    "Tan",
+    "Asin",
+    "Acos",
+    "Atan",
+    "Sinh",
+    "Cosh",
+    "Asinh",
+    "Atanh",
+    "Tanh",
+    "Sigmoid",
+    "Sqrt",
+    "Rsqrt",
+    "Reciprocal",
+    "Inv",
+]
+ACTIVATIONS = ["Relu", "Relu6", "LeakyRelu", "Elu", "Selu", "Softplus", "Softsign"]
+FROM_RESULTS = ["TanhGrad", "SigmoidGrad", "SqrtGrad", "RsqrtGrad", "ReciprocalGrad", "InvGrad"]
+FIELD = [
+    "Add",
+    "AddV2",
+    "Sub",
+    "Mul",
+    "Div",
+    "RealDiv",
+    "DivNoNan",
+    "MulNoNan",
+    "Pow",
+    "SquaredDifference",
+]
+ORDERED = ["Maximum", "Minimum", "FloorDiv", "FloorMod", "TruncateDiv", "Mod", "TruncateMod"]
+COMPARISONS = ["Less", "LessEqual", "Greater", "GreaterEqual", "Equal", "NotEqual"]
+DIVISIONS = ["Div", "FloorDiv", "FloorMod", "TruncateDiv", "Mod", "TruncateMod"]
 
 SIGNED, DIVISORS = np.int32([[7], [-7], [0], [-(2**31) + 1]]), np.int32([2, -2, 5, -1])
 MASK = integers(2, 3, high=2).astype(bool)
@@ -36,7 +67,21 @@ CASES = [
     *(case(op, x=normal(5)) for op in ("Abs", "Sign", "Floor", "Ceil", "Rint", "Round")),
     *(
         values_only(op, x=EDGES)
-        for op in [*ANALYTIC, *"Acosh Abs Sign Floor Ceil Rint Round IsNan IsInf IsFinite".split()]
+        for op in [
+            *ANALYTIC,
+            *[
+                "Acosh",
+                "Abs",
+                "Sign",
+                "Floor",
+                "Ceil",
+                "Rint",
+                "Round",
+                "IsNan",
+                "IsInf",
+                "IsFinite",
+            ],
+        ]
     ),
     *(case(op, x=normal(4, dtype=t)) for op in ("Exp", "Tanh", "Sigmoid") for t in NARROW),
     *(case(op, x=np.int64([-3, 0, 2**53 + 1])) for op in ("Neg", "Abs", "Sign", "Square")),
@@ -123,7 +168,17 @@ CASES = [
     # Casts
     *(
         case("Cast", x=CASTABLE, DstT=name)
-        for name in "bool uint8 int8 int32 uint64 float16 bfloat16 float64 complex64".split()
+        for name in [
+            "bool",
+            "uint8",
+            "int8",
+            "int32",
+            "uint64",
+            "float16",
+            "bfloat16",
+            "float64",
+            "complex64",
+        ]
     ),
     *(case("Cast", x=EDGES, DstT=name) for name in ("bool", "int32", "int64", "bfloat16")),
     *(case("Cast", x=np.float32([-1.7, 300, -200]), DstT=t) for t in ("uint8", "int8", "int16")),

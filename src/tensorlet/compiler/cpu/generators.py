@@ -7,6 +7,7 @@ from tensorlet.compiler.cpu.kernel import Machine
 from tensorlet.compiler.cpu.loops import RowKernel, elementwise_kernel
 from tensorlet.compiler.cpu.matmul import MatmulKernel
 from tensorlet.compiler.cpu.window import WindowKernel
+from tensorlet.compiler.cpu.winograd import WinogradKernel
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.steps import Launch
 
@@ -14,6 +15,8 @@ from tensorlet.compiler.steps import Launch
 def generate(machine: Machine, group: Group) -> list[Launch]:
     if isinstance(group.anchor, ir.Contract):
         launches = [MatmulKernel(machine, group).launch()]
+    elif isinstance(group.anchor, ir.Winograd):
+        launches = [WinogradKernel(machine, group).launch()]
     elif isinstance(group.anchor, ir.Window):
         launches = [WindowKernel(machine, group).launch()]
     elif group.columns is not None:

@@ -18,7 +18,7 @@ from tensorlet.compiler.layout import Layout
 from tensorlet.compiler.memory import Buffer, Storage
 from tensorlet.compiler.steps import Argument, Launch
 from tensorlet.compiler.symbolic import Size, Sym, key
-from tensorlet.core.dtypes import DType
+from tensorlet.core.dtypes import Array, DType
 
 _ELEMENTS = {"float32": "float", "float64": "double", "bool": "i8"}
 
@@ -40,7 +40,7 @@ class Machine:
     """What kernels are generated for."""
 
     target: Target
-    threads: Size
+    threads: int
     storage: Storage
 
 
@@ -93,6 +93,9 @@ class Kernel(Function):
 
     def start_of(self, view: ir.View) -> Value:
         return self.pointer(self.machine.storage.buffer(view.node), view.offset * view.dtype.size)
+
+    def constant_array(self, array: Array) -> Value:
+        return self.pointer(self.machine.storage.constant(array))
 
     def scratch(self, floats: Size) -> Value:
         """Memory that is this thread's own while the kernel runs."""

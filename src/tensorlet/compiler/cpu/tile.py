@@ -26,6 +26,7 @@ class Job(IntEnum):
     WIDTH = 5  # the columns that exist, if the tile is `masked`
     RESUME = 6  # whether `sums` holds partial sums already
     AHEAD = 7  # the distance from `weights` to memory that a later call will need
+    PACE = 8  # how far through that memory to go at each step
 
 
 class TileShape(NamedTuple):
@@ -81,6 +82,7 @@ def _multiply(function: Function, target: Target, shape: TileShape, height: int)
         masks = [numbers + vector * lanes < width for vector in vectors]
     step = field(Job.STEP) if shape.strided else 1
     panel_stride = shape.vectors * lanes if shape.packed else field(Job.PANEL_STRIDE)
+    pace = field(Job.PACE)
     rows = [starts.at(row, "ptr").load(PTR) for row in range(height)]
     panel, ahead = Variable(weights), Variable(weights.at(field(Job.AHEAD)))
     position, runs_left = Variable(shift), Variable(field(Job.RUNS))
@@ -93,7 +95,7 @@ def _multiply(function: Function, target: Target, shape: TileShape, height: int)
             b = [here.at(vector * lanes).load(floats, masks[vector]) for vector in vectors]
             if shape.packed and height > 1:
                 _prefetch(function, ahead.get())
-                ahead.set(ahead.get().at(16))
+                ahead.set(ahead.get().at(pace))
             for row, start in enumerate(rows):
                 a = start.at(depth).load(Type("float")).splat(lanes)
                 for vector in vectors:

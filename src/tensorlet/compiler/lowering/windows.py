@@ -107,6 +107,8 @@ def _columns_by_group(x: View, groups: Size) -> View:
 
 
 def _convolved(patches: View, filters: View) -> View:
+    if quicker := build.winograd(patches, filters):
+        return quicker
     rows = _by_group(patches, filters.shape[-2])
     result = build.contract(rows, _columns_by_group(filters, rows.shape[0])).transpose([1, 0, 2])
     return result.reshape([*patches.shape[: patches.ndim // 2], filters.shape[-1]])
