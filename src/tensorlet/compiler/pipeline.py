@@ -104,14 +104,15 @@ class _Writer:
             starts.append(starts[-1] + abi.STEP_ARGUMENTS + count + isinstance(step, LeaveUnless))
             after[step] = starts[-1]
         words: list[Argument] = []
+        blank = [0] * (abi.STEP_ARGUMENTS - abi.STEP_TASKS)
         for step in self.steps:
             if isinstance(step, Launch):
-                words += [step.text, after[step], step.tasks, step.work, 0, *step.arguments]
+                words += [step.text, after[step], step.tasks, step.work, 0, 0, *step.arguments]
             elif isinstance(step, LeaveUnless):
-                words += [abi.LEAVE_UNLESS, after[step], 0, 0, 0, *step.arguments, after[step.end]]
+                words += [abi.LEAVE_UNLESS, after[step], *blank, *step.arguments, after[step.end]]
             else:
-                words += [abi.REPEAT, starts[step.start], 0, 0, 0]
-        for word in [*words, abi.END, 0, 0, 0, 0]:
+                words += [abi.REPEAT, starts[step.start], *blank]
+        for word in [*words, abi.END, 0, *blank]:
             self._write(word)
         return starts
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,6 +23,7 @@ from tensorlet.graph.tensor import EagerTensor
 # What stateful nodes keep from run to run, by node name.
 States: TypeAlias = dict[str, dict[str, Any]]
 _Picker: TypeAlias = Callable[[list[Any]], Sequence[Array]]
+LIVE_INTERPRETERS: weakref.WeakSet[Interpreter] = weakref.WeakSet()
 
 
 class _Step(NamedTuple):
@@ -64,6 +67,7 @@ class Interpreter:
         for slot in last_step.keys() - returned:
             last_step[slot].last_uses.append(slot)
         self._results = _picker(returned)
+        LIVE_INTERPRETERS.add(self)
 
     def __call__(self, *arrays: Array) -> list[Array]:
         if len(arrays) != self._input_count:
@@ -82,6 +86,16 @@ class Interpreter:
         except KERNEL_FAULTS as fault:
             raise at_node(fault, node.name, node.type) from None
         return list(self._results(slots))
+
+    @contextmanager
+    def wrapping(self, wrap: Callable[[BoundKernel, Node], BoundKernel]) -> Iterator[None]:
+        """Run other kernels for a while, as a profiler does."""
+        plain = self._steps
+        self._steps = [step._replace(kernel=wrap(step.kernel, step.node)) for step in plain]
+        try:
+            yield
+        finally:
+            self._steps = plain
 
     def _bind(self, node: Node) -> BoundKernel:
         if node.type == REGION:

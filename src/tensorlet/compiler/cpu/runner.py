@@ -188,6 +188,7 @@ def runner_function(target: Target) -> Function:
             _run_step(native, pool, step, frame, owns_pool)
             with native.when(timed):
                 elapsed.store(elapsed.load(I64) + native.now(pool))
+                native.update("add", _word(step, abi.STEP_RUNS), 1)
 
     with native.when(owns_pool.get()):
         native.publish(_word(pool, abi.POOL_BUSY), 0)
