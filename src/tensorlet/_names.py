@@ -55,6 +55,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
         """,
         "runtime.session": "Session",
     },
+    "compat.v1.graph_util": {"saved_model.freezing": "convert_variables_to_constants"},
     "compat.v1.saved_model": {
         "saved_model.loading": "load_v2=load",
         "saved_model.meta_graphs": "load",
@@ -90,6 +91,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
     },
     "graph_util": {
         "graph.importer": "import_graph_def",
+        "saved_model.freezing": "freeze thaw",
     },
     "nest": {
         "graph.nest": "assert_same_structure flatten is_nested map_structure pack_sequence_as",
@@ -99,8 +101,10 @@ NAMESPACES: dict[str, dict[str, str]] = {
             {_TAGS} {_SIGNATURE_KEYS} ASSETS_DIRECTORY SAVED_MODEL_FILENAME_PB
             SAVED_MODEL_FILENAME_PBTXT VARIABLES_DIRECTORY VARIABLES_FILENAME
         """,
+        "saved_model.assets": "Asset",
         "saved_model.loading": "load",
         "saved_model.reading": "contains_saved_model",
+        "saved_model.saving": "save",
     },
     "train": {
         "formats.example_pb2": """
@@ -110,5 +114,6 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "saved_model.checkpoints": """
             get_checkpoint_state latest_checkpoint list_variables load_checkpoint load_variable
         """,
+        "saved_model.training": "Checkpoint CheckpointManager",
     },
 }

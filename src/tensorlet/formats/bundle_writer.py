@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tensorlet.core import dtypes, shapes
 from tensorlet.core.dtypes import Array, DType
-from tensorlet.core.errors import InvalidArgumentError, UnimplementedError, require
+from tensorlet.core.errors import InvalidArgumentError, OpError, UnimplementedError, require
 from tensorlet.formats import slices
 from tensorlet.formats.checkpoint import Bundle, length_bytes, shard_path
 from tensorlet.formats.checkpoint_pb2 import BundleEntryProto, BundleHeaderProto
@@ -34,9 +35,39 @@ class Item(NamedTuple):
 
 
 def write_bundle(prefix: str, items: Iterable[Item]) -> None:
+    """Write a bundle of one shard. One that has this prefix stays whole until the new one is.
+
+    An index and its data cannot be replaced together, but the names of shards hold their count.
+    So the new data first goes in under a count that the old bundle does not use.
+    """
     entries: dict[bytes, BundleEntryProto] = {}
-    write_whole(shard_path(prefix, 0, 1), _shard_contents(items, entries))
-    _write_index(prefix, entries, 1)
+    old_count = _shard_count(prefix)
+    count = 2 if old_count == 1 else 1
+    write_whole(shard_path(prefix, 0, count), _shard_contents(items, entries))
+    if count == 1:
+        _write_index(prefix, entries, 1)
+        _remove_shards(prefix, old_count)
+        return
+    write_whole(shard_path(prefix, 1, 2), [])
+    _write_index(prefix, entries, 2)
+    _remove_shards(prefix, 1)
+    with suppress(OSError, OpError):  # without links or room, the bundle is good as it is
+        os.link(shard_path(prefix, 0, 2), shard_path(prefix, 0, 1))
+        _write_index(prefix, entries, 1)
+        _remove_shards(prefix, 2)
+
+
+def _shard_count(prefix: str) -> int:
+    try:
+        return Bundle(prefix).header.num_shards
+    except OpError:
+        return 0
+
+
+def _remove_shards(prefix: str, count: int) -> None:
+    with suppress(OSError):
+        for shard in range(count):
+            os.unlink(shard_path(prefix, shard, count))
 
 
 def _shard_contents(items: Iterable[Item], entries: dict[bytes, BundleEntryProto]) -> Iterator[Any]:

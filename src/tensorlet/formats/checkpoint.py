@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -175,7 +176,7 @@ class Bundle(Reader):
         if len(data) < size:
             raise self._damaged_shard(shard, f"it ends before tensor '{name}' does")
         if dtype is dtypes.string:
-            lengths, position = tensors.read_lengths(memoryview(data), math.prod(shape))
+            lengths, position = tensors.read_lengths(data.data, math.prod(shape))
             found = checksum(length_bytes(lengths), data[position:])
         else:
             found = checksum(data)
@@ -243,7 +244,7 @@ def open_checkpoint(prefix: str) -> Reader:
     paths = (
         [prefix] if os.path.isfile(prefix) else sorted(filter(os.path.isfile, glob.glob(prefix)))
     )
-    if not paths:
+    if not paths or re.search(r"\.(index|meta|data-\d+-of-\d+)$", prefix):
         raise NotFoundError(
             f"Failed to find any matching files for {prefix}: there is no {prefix}.index. "
             "Pass the checkpoint's prefix, without .index or .data."

@@ -2,24 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from tensorlet.core import dtypes, limits
 from tensorlet.core.dtypes import DType
-from tensorlet.core.errors import InvalidArgumentError, NotFoundError, OpError, require
+from tensorlet.core.errors import (
+    InvalidArgumentError,
+    NotFoundError,
+    OpError,
+    UnimplementedError,
+    require,
+)
 from tensorlet.core.shapes import Dims
 from tensorlet.formats.graph_pb2 import AttrValue, FunctionDef, GraphDef, NodeDef, OpDef
 from tensorlet.formats.tensors import decode_dims, decode_dtype
 from tensorlet.graph import attributes, registry, signature
-from tensorlet.graph.decoder import CONTROL, INVALID, Decoder, index_nodes
+from tensorlet.graph.decoder import CONTROL, INVALID, Decoder, index_nodes, split_name
 from tensorlet.graph.graph import Body, Function, Graph, Node, SymbolicTensor
 from tensorlet.graph.registry import Effect
 from tensorlet.graph.site import Resources
 
+if TYPE_CHECKING:
+    from tensorlet.formats.model_pb2 import SavedObjectGraph
+
 Bindings = Mapping[str, AttrValue]  # values for a function's own attributes, such as T
+
+
+class StoredFunction(Function):
+    """A function from a file, which can be written again as it was read."""
+
+    def __init__(self, name: str, body: Callable[[], Body], library: Library) -> None:
+        super().__init__(name, body)
+        self.library = library
 
 
 class Library:
@@ -27,11 +44,17 @@ class Library:
     one for each value of a node's `_gradient_op_type`.
 
     With `resources`, stateful nodes keep to those, and so to their model's variables and file
-    rights, even when they run as part of someone else's function.
+    rights, even when they run as part of someone else's function. With `objects`, nodes get
+    their custom gradients: it is the object graph that says what those capture and give.
     """
 
-    def __init__(self, graph_def: GraphDef, resources: Resources | None = None) -> None:
-        proto = graph_def.library
+    def __init__(
+        self,
+        graph_def: GraphDef,
+        resources: Resources | None = None,
+        objects: SavedObjectGraph | None = None,
+    ) -> None:
+        proto, self.objects = graph_def.library, objects
         self.producer, self.resources = graph_def.versions.producer, resources
         self.definitions = {each.signature.name: each for each in proto.function}
         self.gradients = {each.function_name: each.gradient_func for each in proto.gradient}
@@ -48,14 +71,14 @@ class Library:
         bindings = _bindings(definition.signature, values or {})
         key = (name, *[value.SerializeToString() for value in bindings.values()])
         if key not in self._functions:
-            attrs: dict[str, Any] = {}
             body = partial(self._body, definition, bindings)
-            function = self._functions[key] = Function(name, body)
-            function.attrs = attrs
-            attrs.update(self.undeclared_attrs(definition.attr, functions=False))
+            function = Function(name, body) if bindings else StoredFunction(name, body, self)
+            function.attrs = self.undeclared_attrs(definition.attr, functions=False)
+            self._functions[key] = function
             if (gradient := self.gradients.get(name)) and gradient not in self.gradients:
                 with suppress(OpError):
-                    attrs["_gradient_function"] = self.function(gradient, bindings)
+                    own = {"_gradient_function": self.function(gradient, bindings)}
+                    function.attrs = {**function.attrs, **own}
         return self._functions[key]
 
     def _body(self, definition: FunctionDef, bindings: Bindings) -> Body:
@@ -67,14 +90,18 @@ class Library:
 
     def call_attrs(self, name: str, values: Bindings | None = None) -> dict[str, Any]:
         """The attributes of a StatefulPartitionedCall of the named function."""
+        takes, gives = self.dtypes(name, values)
+        given = {"f": self.function(name, values), "Tin": takes, "Tout": gives}
+        return registry.lookup("StatefulPartitionedCall").complete(given)
+
+    def dtypes(self, name: str, values: Bindings | None = None) -> tuple[list[DType], list[DType]]:
+        """Those of a function's flat arguments, and of its results."""
         declared = self.definitions[name].signature
         bindings = _bindings(declared, values or {})
-        given = {
-            "f": self.function(name, bindings),
-            "Tin": [dtype for arg in declared.input_arg for dtype in _dtypes(arg, bindings)],
-            "Tout": [dtype for arg in declared.output_arg for dtype in _dtypes(arg, bindings)],
-        }
-        return registry.lookup("StatefulPartitionedCall").complete(given)
+        return (
+            [dtype for arg in declared.input_arg for dtype in _dtypes(arg, bindings)],
+            [dtype for arg in declared.output_arg for dtype in _dtypes(arg, bindings)],
+        )
 
     def undeclared_attrs(self, values: Bindings, *, functions: bool = True) -> dict[str, Any]:
         """Those that can be read, of the attributes of a function or of an op unknown here."""
@@ -95,11 +122,7 @@ class Library:
         """Add to a node's attributes what only its library knows."""
         op, attrs = node.definition, node.attrs
         if self.resources and op and op.effects and "f" not in attrs:
-            node.attrs = attrs = {**attrs, "_resources": self.resources}
-        if isinstance(op_type := attrs.get("_gradient_op_type"), bytes):
-            name = self.registered_gradients.get(op_type.decode(errors="replace"))
-            if name in self.definitions:
-                node.attrs = {**attrs, "_gradient_function": self.function(name)}
+            node.attrs = {**attrs, "_resources": self.resources}
 
 
 def _bindings(declared: OpDef, values: Bindings) -> dict[str, AttrValue]:
@@ -139,7 +162,60 @@ class _FunctionDecoder(Decoder):
             self.replaced.update(((arg.name, CONTROL), tensor) for tensor in tensors)
             inputs += tensors
         outputs = [tensor for arg in declared.output_arg for tensor in self._results(arg)]
-        return Body(self.graph, inputs, outputs, self._targets())
+        targets = self._targets()
+        for node in list(self.decoded.values()) if self.library.objects else ():
+            if node.type == "IdentityN" and isinstance(node.attrs.get("_gradient_op_type"), bytes):
+                self._attach_gradient(node, inputs)
+        return Body(self.graph, inputs, outputs, targets)
+
+    def _attach_gradient(self, node: Node, arguments: list[SymbolicTensor]) -> None:
+        """Give a node its saved gradient in the form that `autodiff.custom` describes."""
+        library, objects = self.library, self.library.objects
+        name = library.registered_gradients.get(
+            node.attrs["_gradient_op_type"].decode(errors="replace")
+        )
+        if not (
+            objects and name and name in library.definitions and name in objects.concrete_functions
+        ):
+            return
+        saved = objects.concrete_functions[name]
+        try:
+            captured = [self._captured(number, arguments) for number in saved.bound_inputs]
+            function = library.function(name)
+        except OpError as error:
+            captured, function = [], Function(name, partial(_refuse_gradient, node.name, error))
+        results = saved.output_signature
+        given = results.list_value.values or results.tuple_value.values or [results]
+        types = (*node.attrs["T"], *[tensor.dtype for tensor in captured])
+        node.outputs += [
+            SymbolicTensor(node, len(node.inputs) + n, t.dtype) for n, t in enumerate(captured)
+        ]
+        node.inputs += captured
+        node.attrs = {
+            "T": types,
+            "_gradient_function": function,
+            "_gradient_captures": len(captured),
+            "_gradient_targets": tuple(
+                n for n, dx in enumerate(given) if not dx.HasField("none_value")
+            ),
+        }
+
+    def _captured(self, number: int, arguments: list[SymbolicTensor]) -> SymbolicTensor:
+        """The tensor of this function for one of the objects that a gradient function captures."""
+        objects, own_name = self.library.objects, self.definition.signature.name
+        assert objects
+        require(0 <= number < len(objects.nodes), "the object graph has no node {}", number)
+        place = objects.nodes[number].captured_tensor
+        source, index = split_name(place.name)
+        if place.concrete_function == own_name:
+            tensor = _picked(
+                self.arguments.get(source) or self.node(source).outputs, [str(index)], place.name
+            )
+            return tensor[0]
+        own = objects.concrete_functions.get(own_name)
+        bound = dict(zip(reversed(own.bound_inputs if own else []), reversed(arguments)))
+        require(number in bound, "it captures a tensor of an enclosing function")
+        return bound[number]
 
     def _rank_only(self, position: int, dtype: DType) -> Dims:
         """Declared sizes can be wrong, and callers know better ones."""
@@ -207,6 +283,10 @@ class _FunctionDecoder(Decoder):
 
     def _shares_by_node_name(self, node: Node) -> bool:
         return bool(node.attrs.get("use_node_name_sharing")) or node.type == "VarHandleOp"
+
+
+def _refuse_gradient(name: str, cause: OpError) -> NoReturn:
+    raise UnimplementedError(f"the custom gradient of node '{name}' cannot be used: {cause}")
 
 
 def _picked(items: Sequence[Any], index: list[str], name: str) -> list[Any]:

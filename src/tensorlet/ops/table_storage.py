@@ -153,8 +153,8 @@ class DenseTable(Table):
         require(reserved_keys[-1].shape == self.key_shape, "the reserved keys differ in shape")
         require(0 < load_factor < 1, "max_load_factor {} is not in (0, 1)", load_factor)
         require(buckets >= 4 and buckets.bit_count() == 1, "{} is no power of two >= 4", buckets)
-        self._reserved = [tuple(items(key)) for key in reserved_keys]
-        require(len(set(self._reserved)) == len(reserved_keys), "the reserved keys are equal")
+        self.reserved = [tuple(items(key)) for key in reserved_keys]
+        require(len(set(self.reserved)) == len(reserved_keys), "the reserved keys are equal")
         self._buckets, self._load_factor = buckets, load_factor
 
     def _values_shape(self, keys: Array) -> tuple[int, ...]:
@@ -164,8 +164,8 @@ class DenseTable(Table):
 
     def _keys(self, keys: Array) -> list[Any]:
         self._values_shape(keys)
-        found = list(map(tuple, keys.reshape(-1, len(self._reserved[0])).tolist()))
-        require(set(self._reserved).isdisjoint(found), "the empty and deleted keys are reserved")
+        found = list(map(tuple, keys.reshape(-1, len(self.reserved[0])).tolist()))
+        require(set(self.reserved).isdisjoint(found), "the empty and deleted keys are reserved")
         return found
 
     def insert(self, keys: Array, values: Array) -> None:
@@ -175,7 +175,7 @@ class DenseTable(Table):
         self.entries.update(pairs)
 
     def export(self) -> tuple[Array, Array]:
-        empty, count = self._reserved[0], self._buckets
+        empty, count = self.reserved[0], self._buckets
         width = math.prod(self.value_shape)
         limits.checked_shape((count, len(empty) + width), 8)
         keys = np.tile(np.array(empty, self.key_dtype.numpy), (count, 1))
@@ -193,9 +193,9 @@ class DenseTable(Table):
     def import_(self, keys: Array, values: Array) -> None:
         count = len(keys) if keys.ndim else 0
         require(count.bit_count() == 1, "a dense table has a power of two buckets, not {}", count)
-        rows = map(tuple, keys.reshape(count, len(self._reserved[0])).tolist())
+        rows = map(tuple, keys.reshape(count, len(self.reserved[0])).tolist())
         pairs = zip(rows, values.reshape(count, *self.value_shape).tolist())
-        self.entries = {key: value for key, value in pairs if key not in self._reserved}
+        self.entries = {key: value for key, value in pairs if key not in self.reserved}
         self._buckets = count
 
 

@@ -9,12 +9,13 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from tensorlet.graph import nest, scopes
+from tensorlet.runtime.trackable import Trackable
 from tensorlet.runtime.variable import Variable
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<!^)(?=[A-Z][a-z])")
 
 
-class Module:
+class Module(Trackable):
     """A base for models. Its variables and submodules may lie in lists, tuples and dicts."""
 
     def __init__(self, name: str | None = None) -> None:
@@ -62,13 +63,13 @@ class Module:
         return tuple(part for part in _parts(self, {id(self)}) if isinstance(part, Module))
 
 
-def _parts(module: Module, seen: set[int]) -> Iterator[Variable | Module]:
+def _parts(module: Trackable, seen: set[int]) -> Iterator[Variable | Trackable]:
     children = []
-    for leaf in nest.flatten(vars(module)):
-        if isinstance(leaf, Variable | Module) and id(leaf) not in seen:
+    for leaf in nest.flatten(module._trackable_children()):
+        if isinstance(leaf, Variable | Trackable) and id(leaf) not in seen:
             seen.add(id(leaf))
             yield leaf
-            if isinstance(leaf, Module):
+            if isinstance(leaf, Trackable):
                 children.append(leaf)
     for child in children:
         yield from _parts(child, seen)

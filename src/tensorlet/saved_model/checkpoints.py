@@ -97,12 +97,19 @@ def update_checkpoint_state(
     model_checkpoint_path: str,
     all_model_checkpoint_paths: list[str] | None = None,
     latest_filename: str | None = None,
+    all_model_checkpoint_timestamps: list[float] | None = None,
+    last_preserved_timestamp: float | None = None,
 ) -> None:
     """Write a folder's list of checkpoints, with paths relative to it so that it can move."""
     folder = os.fsdecode(save_dir) or "."
     earlier = [p for p in all_model_checkpoint_paths or () if p != model_checkpoint_path]
     paths = [os.path.relpath(path, folder) for path in [*earlier, model_checkpoint_path]]
-    state = CheckpointState(model_checkpoint_path=paths[-1], all_model_checkpoint_paths=paths)
+    state = CheckpointState(
+        model_checkpoint_path=paths[-1],
+        all_model_checkpoint_paths=paths,
+        all_model_checkpoint_timestamps=all_model_checkpoint_timestamps,
+        last_preserved_timestamp=last_preserved_timestamp,
+    )
     write_message(state, os.path.join(folder, latest_filename or "checkpoint"), as_text=True)
 
 

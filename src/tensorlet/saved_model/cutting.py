@@ -68,6 +68,7 @@ class Cutter:
         for name, asset in self._assets.items():
             if self._stand_in(name) in used:
                 inputs.append(self._feed(decoder, name, dtypes.string, ()))
+                self.resources.check_path(asset.asset_path.numpy())  # saving would copy the file
                 captured.append(asset.asset_path)
         for node in nodes:
             if node not in written and (handle := self._handle(node)) is not None:

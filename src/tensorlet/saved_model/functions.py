@@ -13,6 +13,7 @@ from tensorlet.core.errors import InvalidArgumentError, UnimplementedError, requ
 from tensorlet.formats.model_pb2 import FunctionSpec
 from tensorlet.graph import nest
 from tensorlet.graph.function_graph import FunctionGraph, call
+from tensorlet.graph.graph import Function
 from tensorlet.graph.scopes import init_scope
 from tensorlet.graph.specs import TensorSpec, TypeSpec
 from tensorlet.graph.support import require_supported
@@ -21,7 +22,7 @@ from tensorlet.runtime.arguments import Arguments, Parameters, conform, flat_ten
 from tensorlet.runtime.concrete import ConcreteFunction, trace
 from tensorlet.runtime.function import TracedFunction
 from tensorlet.saved_model.objects import ObjectGraph, SavedFunction
-from tensorlet.saved_model.signatures import Computation, filled, flat_specs
+from tensorlet.saved_model.signatures import filled, flat_specs
 from tensorlet.saved_model.structures import decode_structure
 
 if TYPE_CHECKING:
@@ -31,10 +32,14 @@ _Parameter = inspect.Parameter
 
 
 def as_concrete(
-    computation: Computation, name: str, signature: Arguments, outputs: Any, parameters: Parameters
+    opened: tuple[Function, Sequence[Tensor]],
+    name: str,
+    signature: Arguments,
+    outputs: Any,
+    parameters: Parameters,
 ) -> ConcreteFunction:
-    """A concrete function that runs the computation, and gives results as `outputs` describes."""
-    function, captured = computation.open()
+    """A concrete function of a flat one and its captures, with results as `outputs` describes."""
+    function, captured = opened
     require_supported(function, f"Function '{name}'")
 
     def body(*args: Any, **kwargs: Any) -> Any:
@@ -94,7 +99,7 @@ class _Trace:
     def concrete(self) -> ConcreteFunction:
         outputs = decode_structure(self.saved.saved.output_signature)
         self.saved.check_dtypes(flat_specs(self.signature), flat_specs(outputs))
-        return as_concrete(self.saved, self.name, self.signature, outputs, self.parameters)
+        return as_concrete(self.saved.open(), self.name, self.signature, outputs, self.parameters)
 
     def describe(self) -> str:
         try:
@@ -196,4 +201,4 @@ def pruned(model: ModelGraph, feeds: Any, fetches: Any, name: str) -> ConcreteFu
         [each for each in names(fetches) if ":" not in each],
     )
     specs = tuple(TensorSpec.from_tensor(tensor, tensor.node.name) for _, tensor in inputs)
-    return as_concrete(cut, name, (specs, {}), outputs, any_parameters())
+    return as_concrete(cut.open(), name, (specs, {}), outputs, any_parameters())

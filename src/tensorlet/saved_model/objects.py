@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tensorlet.core import dtypes, shapes
-from tensorlet.core.dtypes import Array
+from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import InvalidArgumentError, UnimplementedError, require
 from tensorlet.core.shapes import Dims
 from tensorlet.formats.checkpoint import Bundle, read_as
@@ -40,6 +40,7 @@ class ObjectGraph:
     def __init__(self, export: Export, resources: Resources) -> None:
         self.export, self.resources = export, resources
         self.proto = export.meta_graph.object_graph_def
+        resources.shared["objects"] = self
         self.lock = threading.RLock()
         self.restored: dict[int, Any] = {}  # the Python objects that have been touched
         self._variables: dict[int, Variable] = {}
@@ -81,7 +82,7 @@ class ObjectGraph:
     @cached_property
     def portable_library(self) -> Library:
         """The functions in a form that keeps to this model's resources wherever it is called."""
-        return Library(self.export.meta_graph.graph_def, self.resources)
+        return Library(self.export.meta_graph.graph_def, self.resources, self.proto)
 
     @cached_property
     def signature_nodes(self) -> dict[str, int]:
@@ -239,7 +240,9 @@ class ObjectGraph:
         if kind == "asset":
             assets, index = self.export.assets(), node.asset.asset_file_def_index
             require(0 <= index < len(assets), "the model has no asset {}", index)
-            return Asset(self.export.asset_path(assets[index])).asset_path
+            return Asset(
+                self.resources.check_path(self.export.asset_path(assets[index]))
+            ).asset_path
         if kind == "resource":
             return self._create_resource(number)
         name = node.registered_name or node.user_object.identifier or kind
@@ -275,28 +278,28 @@ class SavedFunction:
         self.saved = objects.concrete(name)
 
     @cached_property
-    def _call_attrs(self) -> dict[str, Any]:
+    def _dtypes(self) -> tuple[list[DType], list[DType]]:
         library = self.objects.library
         require(self.name in library.definitions, "the model lacks the function '{}'", self.name)
-        return library.call_attrs(self.name)
+        return library.dtypes(self.name)
 
     def check_dtypes(self, inputs: Sequence[Any], outputs: Sequence[Any] | None = None) -> None:
         """Require that tensors or specs agree with the function's own arguments and results."""
-        takes, gives = self._call_attrs["Tin"], self._call_attrs["Tout"]
+        takes, gives = self._dtypes
         own = takes[: max(len(takes) - len(self.saved.bound_inputs), 0)]
-        agree = own == tuple(each.dtype for each in inputs)
-        agree &= outputs is None or gives == tuple(each.dtype for each in outputs)
+        agree = own == [each.dtype for each in inputs]
+        agree &= outputs is None or gives == [each.dtype for each in outputs]
         require(agree, "function '{}' does not match its saved description", self.name)
 
     def _captures(self) -> list[EagerTensor]:
         tensors = [self.objects.captured(number) for number in self.saved.bound_inputs]
-        takes = self._call_attrs["Tin"]
-        agree = takes[len(takes) - len(tensors) :] == tuple(each.dtype for each in tensors)
+        takes = self._dtypes[0]
+        agree = takes[len(takes) - len(tensors) :] == [each.dtype for each in tensors]
         require(agree, "function '{}' does not match what it captures", self.name)
         return tensors
 
     def closed(self, dims: Sequence[Dims]) -> Function:
-        graph, attrs = Graph(), self._call_attrs
+        graph, attrs = Graph(), self.objects.library.call_attrs(self.name)
         inputs = [
             graph.placeholder(dtype, each, "input") for dtype, each in zip(attrs["Tin"], dims)
         ]
@@ -305,4 +308,5 @@ class SavedFunction:
         return Function(self.name, Body(graph, inputs, call.outputs, [call]))
 
     def open(self) -> tuple[Function, list[Tensor]]:
-        return self.objects.portable_library.function(self.name), list(self._captures())
+        captured = list[Tensor](self._captures())
+        return self.objects.portable_library.function(self.name), captured

@@ -190,7 +190,7 @@ class Signature:
         from tensorlet.saved_model.functions import any_parameters, as_concrete
 
         signature, outputs = self.structured_input_signature, self.structured_outputs
-        return as_concrete(self.computation, self.name, signature, outputs, any_parameters())
+        return as_concrete(self._open, self.name, signature, outputs, any_parameters())
 
     @property
     def graph(self) -> Any:

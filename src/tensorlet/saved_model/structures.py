@@ -1,16 +1,33 @@
-"""From StructuredValue messages to nested Python values and specs."""
+"""Between StructuredValue messages and nested Python values and specs."""
 
 from __future__ import annotations
 
 from collections import namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
+from tensorlet.core.dtypes import DType
 from tensorlet.core.errors import InvalidArgumentError, UnimplementedError
-from tensorlet.core.shapes import TensorShape
+from tensorlet.core.shapes import TensorShape, as_dims
 from tensorlet.formats.model_pb2 import NamedTupleValue, StructuredValue, TypeSpecProto
-from tensorlet.formats.tensors import decode_dims, decode_dtype, decode_tensor
-from tensorlet.graph.specs import RaggedTensorSpec, SparseTensorSpec, TensorSpec, TypeSpec
+from tensorlet.formats.tensors import (
+    decode_dims,
+    decode_dtype,
+    decode_tensor,
+    encode_dims,
+    encode_tensor,
+)
+from tensorlet.graph.graph import SymbolicTensor
+from tensorlet.graph.nest import Expandable
+from tensorlet.graph.specs import (
+    RaggedTensorSpec,
+    SparseTensorSpec,
+    TensorSpec,
+    TypeSpec,
+    type_spec_from_value,
+)
 from tensorlet.graph.tensor import EagerTensor
 
 _SPEC_CLASSES: dict[int, Callable[..., TypeSpec]] = {
@@ -64,3 +81,59 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "tensor_value": lambda proto: EagerTensor(decode_tensor(proto), decode_dtype(proto.dtype)),
     "numpy_value": decode_tensor,
 }
+
+_SCALAR_FIELDS = {
+    bool: "bool_value",
+    int: "int64_value",
+    float: "float64_value",
+    str: "string_value",
+}
+
+
+def encode_structure(value: Any) -> StructuredValue:
+    """A tensor of a graph is written as its spec. A message stands for itself."""
+    if isinstance(value, StructuredValue):
+        return value
+    if isinstance(value, SymbolicTensor | Expandable):
+        value = type_spec_from_value(value)
+    field, held = _encoded(value)
+    return StructuredValue(**{field: held})
+
+
+def _encoded(value: Any) -> tuple[str, Any]:
+    if value is None:
+        return "none_value", {}
+    for kind, field in _SCALAR_FIELDS.items():
+        if isinstance(value, kind):
+            return field, value
+    if isinstance(value, TensorShape):
+        return "tensor_shape_value", encode_dims(as_dims(value))
+    if isinstance(value, DType):
+        return "tensor_dtype_value", value.as_datatype_enum
+    if isinstance(value, TensorSpec):
+        dtype, shape = value.dtype.as_datatype_enum, encode_dims(value.dims)
+        return "tensor_spec_value", {"name": value.name or "", "dtype": dtype, "shape": shape}
+    if isinstance(value, SparseTensorSpec | RaggedTensorSpec):
+        number = next(number for number, kind in _SPEC_CLASSES.items() if kind is type(value))
+        return "type_spec_value", {
+            "type_spec_class": number,
+            "type_spec_class_name": type(value).__name__,
+            "type_state": encode_structure((value.shape, *value._details())),
+            "num_flat_components": len(value._components()),
+        }
+    if isinstance(value, EagerTensor):
+        return "tensor_value", encode_tensor(value.array, value.dtype)
+    if isinstance(value, np.ndarray | np.generic):
+        return "numpy_value", encode_tensor(np.asarray(value))
+    if hasattr(value, "_asdict"):
+        pairs = [{"key": k, "value": encode_structure(v)} for k, v in value._asdict().items()]
+        return "named_tuple_value", {"name": type(value).__name__, "values": pairs}
+    if isinstance(value, list | tuple):
+        field = "list_value" if isinstance(value, list) else "tuple_value"
+        return field, {"values": list(map(encode_structure, value))}
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        return "dict_value", {"fields": {k: encode_structure(v) for k, v in value.items()}}
+    raise ValueError(
+        f"A function that takes or gives {value!r} cannot be saved. Use tensors, numbers, strings "
+        "and None, in lists, tuples and dicts with string keys."
+    )

@@ -1,0 +1,136 @@
+"""`saved_model.save`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from tensorlet.core.errors import ResourceExhaustedError
+from tensorlet.core.version import __version__
+from tensorlet.formats.bundle_writer import write_bundle
+from tensorlet.formats.files import op_errors, write_whole
+from tensorlet.formats.folders import replacing
+from tensorlet.formats.model_pb2 import SavedModel
+from tensorlet.graph import nest
+from tensorlet.graph.context import current, entered
+from tensorlet.graph.function_graph import FunctionGraph
+from tensorlet.graph.specs import TensorSpec
+from tensorlet.graph.tensor import Tensor
+from tensorlet.runtime.concrete import ConcreteFunction, trace
+from tensorlet.runtime.function import TracedFunction
+from tensorlet.runtime.trackable import Trackable
+from tensorlet.saved_model import constants
+from tensorlet.saved_model.describing import Description
+from tensorlet.saved_model.functions import RestoredConcreteFunction, any_parameters
+from tensorlet.saved_model.reading import Path
+from tensorlet.saved_model.serving_graph import build_meta_graph
+from tensorlet.saved_model.signatures import Signature, Signatures, flat_specs
+from tensorlet.saved_model.tracking import FUNCTIONS, children_of
+
+_MOST_PROTO_BYTES = 2**31 - 1
+_COPIED_BYTES = 1 << 20
+# What an earlier save left that would be wrong beside a new one.
+_STALE = re.compile(
+    r"(saved_model\.pbtxt|fingerprint\.pb|keras_metadata\.pb|variables.variables\..*)"
+)
+
+
+def save(obj: Any, export_dir: Path, signatures: Any = None, options: Any = None) -> None:
+    """Write a Module or a loaded model as a SavedModel, with its functions, tables and assets.
+
+    `signatures` is a tf.function with an input signature, a concrete function, or a dict of them
+    by name. By default a loaded model keeps its own, and a module with one such function serves
+    it. An earlier save in `export_dir` stays whole until the new one is.
+    """
+    if not isinstance(obj, Trackable):
+        raise ValueError(f"Expected a Module or a loaded model to save, but got {obj!r}.")
+    if not current().executes_eagerly:
+        raise AssertionError("saved_model.save can be called only when executing eagerly.")
+    with entered(current(), observers=()):
+        description = Description(obj, _signatures(obj, signatures))
+        meta_graph = build_meta_graph(description)
+    meta_graph.meta_info_def.tags.append(constants.SERVING)
+    meta_graph.meta_info_def.tensorflow_git_version = f"tensorlet {__version__}"
+    if meta_graph.ByteSize() > _MOST_PROTO_BYTES:
+        raise ResourceExhaustedError("The graph's constants exceed 2 GiB. Keep them in variables.")
+    saved_model = SavedModel(saved_model_schema_version=1, meta_graphs=[meta_graph])
+    proto_name = constants.SAVED_MODEL_FILENAME_PB
+    with replacing(os.fsdecode(export_dir), proto_name, lambda p: bool(_STALE.fullmatch(p))) as new:
+        os.mkdir(os.path.join(new, "assets"))
+        for path, name in description.asset_names.items():
+            with op_errors(path), open(path, "rb") as source:
+                pieces = iter(partial(source.read, _COPIED_BYTES), b"")
+                write_whole(os.path.join(new, "assets", name), pieces)
+        write_bundle(
+            os.path.join(new, "variables", "variables"), description.view.checkpoint_items()
+        )
+        write_whole(
+            os.path.join(new, proto_name), [saved_model.SerializeToString(deterministic=True)]
+        )
+
+
+def _signatures(obj: Trackable, given: Any) -> dict[str, ConcreteFunction]:
+    if given is None:
+        given = getattr(obj, "signatures", None)
+        given = given if isinstance(given, Signatures) else _only_function(obj)
+    if not isinstance(given, Mapping):
+        given = {} if given is None else {constants.DEFAULT_SERVING_SIGNATURE_DEF_KEY: given}
+    return {name: as_signature(name, function) for name, function in given.items()}
+
+
+def _only_function(obj: Trackable) -> Any:
+    """The function that is served when none is named: the only one with a fixed signature."""
+    functions = [
+        each for each in children_of(obj, FUNCTIONS).values() if isinstance(each, FUNCTIONS)
+    ]
+    fixed = [
+        f for f in functions if not isinstance(f, TracedFunction) or f.input_signature is not None
+    ]
+    if len(fixed) != 1:
+        return None
+    concrete = (
+        fixed[0].get_concrete_function() if isinstance(fixed[0], TracedFunction) else fixed[0]
+    )
+    outputs = _output_items(concrete.structured_outputs).values()
+    return None if any(each is None or nest.is_nested(each) for each in outputs) else concrete
+
+
+def as_signature(name: str, function: Any) -> ConcreteFunction:
+    """A function from tensors by keyword to a dict of tensors."""
+    if isinstance(function, Signature):
+        return function.concrete
+    if isinstance(function, TracedFunction) and function.input_signature is not None:
+        function = function.get_concrete_function()
+    if not isinstance(function, ConcreteFunction | RestoredConcreteFunction):
+        raise ValueError(
+            f"The signature '{name}' must be a tf.function with an input_signature or a concrete "
+            f"function, but is {function!r}."
+        )
+    specs = flat_specs(function.structured_input_signature)
+    keys = [tensor.node.name for tensor in function.inputs[: len(specs)]]
+
+    def signature_wrapper(**inputs: Tensor) -> dict[str, Any]:
+        outputs = _output_items(function.call_flat([inputs[key] for key in keys]))
+        for key, value in outputs.items():
+            if not isinstance(value, Tensor | nest.Expandable):
+                raise ValueError(
+                    f"The output '{key}' of the signature '{name}' is {value!r}. A signature gives "
+                    "a tensor, a sequence of tensors or a dict of tensors."
+                )
+        return outputs
+
+    inputs = {key: TensorSpec.from_spec(spec, key) for key, spec in zip(keys, specs)}
+    graph = FunctionGraph(f"signature_wrapper_{function.name}")
+    return trace(signature_wrapper, graph, ((), inputs), any_parameters())
+
+
+def _output_items(outputs: Any) -> dict[str, Any]:
+    if hasattr(outputs, "_asdict"):
+        outputs = outputs._asdict()
+    if isinstance(outputs, Mapping):
+        return dict(outputs)
+    listed = outputs if isinstance(outputs, list | tuple) else [outputs]
+    return {f"output_{position}": value for position, value in enumerate(listed)}
