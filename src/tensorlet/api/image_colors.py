@@ -25,6 +25,7 @@ _JPEG_OPTIONS = (
 
 decode_bmp = one_op("DecodeBmp", "contents; channels=0", "The pixels of a BMP file.")
 decode_gif = one_op("DecodeGif", "contents", "The frames of a GIF file.")
+decode_webp = one_op("DecodeWebP", "contents; channels=0, dtype=uint8", "A WebP file's frames.")
 decode_png = one_op("DecodePng", "contents; channels=0, dtype=uint8", "The pixels of a PNG file.")
 decode_jpeg = one_op("DecodeJpeg", f"contents; {_JPEG_OPTIONS}", "The pixels of a JPEG file.")
 decode_and_crop_jpeg = one_op(

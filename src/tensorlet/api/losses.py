@@ -91,7 +91,7 @@ def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any, name: Nam
     labels, logits = convert(labels), convert(logits)
     if logits.dims == () or not labels.shape.is_compatible_with(logits.shape[:-1]):
         raise ValueError(
-            f"labels must have the shape of logits less its last axis: {labels.shape}, {logits.shape}"
+            f"labels need the shape of logits less its last axis: {labels.shape}, {logits.shape}"
         )
     return _row_losses("SparseSoftmaxCrossEntropyWithLogits", logits, labels, [-1], name)
 
@@ -105,6 +105,44 @@ def compute_average_loss(
         losses = losses * as_type(sample_weight, losses.dtype)
     batch = dim(losses, 0) if global_batch_size is None else global_batch_size
     return raw.DivNoNan(reduce_sum(losses), as_type(batch, losses.dtype))
+
+
+def _sparse_labels(labels: Any, label_length: Any, ending: Any) -> SparseTensor:
+    """The first `label_length` labels of each row. An empty row gets the label `ending`."""
+    labels, lengths = (
+        cast(labels, dtypes.int32),
+        raw.ExpandDims(cast(label_length, dtypes.int32), 1),
+    )
+    columns = raw.Range(0, dim(labels, 1), 1)
+    indices = raw.Where(columns < raw.Maximum(lengths, 1))
+    values = raw.GatherNd(raw.SelectV2(columns < lengths, labels, ending), indices)
+    return SparseTensor(indices, values, raw.Shape(labels, out_type=dtypes.int64))
+
+
+def ctc_loss(
+    labels: Any,
+    logits: Any,
+    label_length: Any,
+    logit_length: Any,
+    logits_time_major: bool = True,
+    unique: Any = None,
+    blank_index: int | None = None,
+    name: Name = None,
+) -> Tensor:
+    """The negated log-probability of each row of labels, which must fit in its logits' length."""
+    x = convert(logits) if logits_time_major else raw.Transpose(logits, [1, 0, 2])
+    if blank_index is None and isinstance(labels, SparseTensor):
+        raise ValueError("blank_index must be given with sparse labels")
+    classes = dim(x, 2)
+    blank = (blank_index or 0) % classes
+    if not isinstance(labels, SparseTensor):
+        labels = _sparse_labels(labels, label_length, classes)
+    values = cast(labels.values, dtypes.int32)
+    # The op wants the blank last.
+    x = raw.ConcatV2([x[:, :, :blank], x[:, :, blank + 1 :], x[:, :, blank : blank + 1]], 2)
+    values -= cast(values >= blank, dtypes.int32)
+    wide = x if x.dtype is dtypes.float64 else cast(x, dtypes.float32)
+    return raw.CTCLoss(wide, labels.indices, values, cast(logit_length, dtypes.int32), name=name)[0]
 
 
 def ctc_greedy_decoder(

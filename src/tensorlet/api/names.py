@@ -200,10 +200,12 @@ WRAPPERS: dict[str, dict[str, str]] = {
         "api.casting": "cast complex=complex_ saturate_cast",
     },
     "image": {
+        "api.image_sampling": "adjust_jpeg_quality sample_distorted_bounding_box",
         "api.image_colors": """
             adjust_brightness adjust_contrast adjust_gamma adjust_hue adjust_saturation
             convert_image_dtype decode_and_crop_jpeg decode_bmp decode_gif decode_image decode_jpeg
-            decode_png encode_jpeg encode_png extract_jpeg_shape grayscale_to_rgb hsv_to_rgb
+            decode_png decode_webp encode_jpeg encode_png extract_jpeg_shape
+            grayscale_to_rgb hsv_to_rgb
             image_gradients is_jpeg per_image_standardization psnr random_brightness random_contrast
             random_hue random_saturation rgb_to_grayscale rgb_to_hsv rgb_to_yiq rgb_to_yuv
             sobel_edges ssim total_variation yiq_to_rgb yuv_to_rgb
@@ -228,7 +230,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
         """,
         "api.image_colors": """
             decode_and_crop_jpeg decode_bmp decode_gif decode_image decode_jpeg decode_png
-            encode_jpeg encode_png extract_jpeg_shape is_jpeg
+            decode_webp encode_jpeg encode_png extract_jpeg_shape is_jpeg
         """,
     },
     "linalg": {
@@ -276,6 +278,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
         "api.sorting": "bincount confusion_matrix in_top_k top_k",
     },
     "nn": {
+        "api.image_sampling": "fractional_avg_pool fractional_max_pool",
         "api.activations": """
             bias_add crelu dropout elu gelu leaky_relu log_softmax relu relu6 selu silu softmax
             softplus softsign swish=silu
@@ -289,7 +292,8 @@ WRAPPERS: dict[str, dict[str, str]] = {
         "api.elementwise": "sigmoid tanh zero_fraction",
         "api.gathering": "embedding_lookup",
         "api.losses": """
-            compute_average_loss ctc_beam_search_decoder ctc_greedy_decoder log_poisson_loss
+            compute_average_loss ctc_beam_search_decoder ctc_greedy_decoder ctc_loss
+            log_poisson_loss
             sigmoid_cross_entropy_with_logits softmax_cross_entropy_with_logits
             sparse_softmax_cross_entropy_with_logits weighted_cross_entropy_with_logits
         """,

@@ -283,6 +283,7 @@ def _combined_shape(
     "nmsed_boxes: float32, nmsed_scores: float32, nmsed_classes: float32, valid_detections: int32",
     "pad_per_class: bool = False; clip_boxes: bool = True",
     shape=_combined_shape,
+    differences="Keeps detections with scores below -1, which TensorFlow at times drops.",
 )
 def combined_suppress(
     boxes: Array, scores: Array, *limits: Array, pad_per_class: bool, clip_boxes: bool

@@ -89,7 +89,7 @@ _JPEG_DIFFERENCES = (
     "DecodeAndCropJpeg(contents: string, crop_window: int32) -> image: uint8",
     _JPEG_OPTIONS,
     shape=_image_shape,
-    differences=f"{_JPEG_DIFFERENCES} The crop is exactly that part of the whole image.",
+    differences=f"{_JPEG_DIFFERENCES} TensorFlow smooths chroma otherwise at the crop's sides.",
 )
 def decode_jpeg(
     contents: Array,

@@ -219,6 +219,14 @@ _RULES: dict[str, tuple[Rule, Rule]] = {
     "MaxPoolGradGrad": (_max_pool_grad_grad, _pooled_shape),
 }
 
+_DIFFERENCES = {
+    "AvgPoolGrad": "Right also for a window that is larger than the image.",
+    **dict.fromkeys(
+        ("MaxPool", "MaxPoolV2", "MaxPool3D"),
+        "A window with a NaN always gives NaN, and one of only -inf gives -inf.",
+    ),
+}
+
 for _name, _inputs, _attributes in [
     ("AvgPool", "value: T", f"{_2D}; T: floats"),
     ("AvgPool3D", "input: T", f"{_3D}; T: floats"),
@@ -248,8 +256,8 @@ for _name, _inputs, _attributes in [
         kernel=_kernel,
         shape=_shape,
         widen=True,
-        differences="Takes channels first, which TensorFlow's plain CPU kernel refuses."
-        + " Exact also for a window larger than the image." * (_name == "AvgPoolGrad"),
+        differences=f"Takes channels first, which TensorFlow's plain CPU kernel refuses. "
+        f"{_DIFFERENCES.get(_name, '')}".strip(),
     )
 
 
