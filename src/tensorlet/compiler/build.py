@@ -73,6 +73,8 @@ def elementwise(function: str, *operands: Operand, dtype: DType | None = None) -
 
 
 def cast(x: View, dtype: DType) -> View:
+    if isinstance(x.node, ir.Constant) and x.node.array.size == 1 and dtype.is_floating:
+        return as_view(x.node.array.astype(dtype.numpy).reshape(()), dtype).broadcast(x.shape)
     return x if x.dtype is dtype else elementwise("cast", x, dtype=dtype)
 
 

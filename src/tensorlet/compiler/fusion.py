@@ -9,15 +9,17 @@ epilogue), or else any number of reductions along its rows, as softmax and layer
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.layout import Layout, coalesce, peel
-from tensorlet.compiler.symbolic import Size, common_factor, same
+from tensorlet.compiler.symbolic import Size, common_factor, hint, is_static, same
 
 Anchor = ir.Contract | ir.Window | ir.Winograd
 Fusable = ir.Map | ir.Lookup | ir.Reduce | Anchor
+_SHORTEST_ROW = 16
 _MOST_MEMBERS = 96  # bounds the time that one kernel takes to compile
 
 
@@ -45,18 +47,26 @@ class Group:
         """Whether a member's inputs have one value a row."""
         return reader in self.per_row and not isinstance(reader, ir.Reduce)
 
-    def full_layouts(self) -> list[Layout]:
-        read = [view.layout for member, view in self.reads() if not self.is_per_row(member)]
+    def short_periods(self) -> dict[ir.View, int]:
+        """The constants that repeat a few values, as a mean for each colour does."""
+        return {
+            view: hint(view.layout[1][0])
+            for _, view in self.reads()
+            if isinstance(view.node, ir.Constant) and len(view.layout) == 2
+            if same(view.layout[0][1], 0) and is_static(view.offset, *view.layout[1])
+            if hint(view.layout[1][0]) < _SHORTEST_ROW and view.node.dtype.is_floating
+            if not any(isinstance(member, ir.Lookup) for member in self.members)
+        }
+
+    def full_layouts(self, ignored: Container[ir.View] = ()) -> list[Layout]:
+        reads = [view for member, view in self.reads() if not self.is_per_row(member)]
+        read = [view.layout for view in reads if view not in ignored]
         return read if self.root in self.per_row else [self.layout, *read]
 
-    def widest_columns(self) -> Size:
+    def widest_columns(self, ignored: Container[ir.View] = ()) -> Size:
         """The longest rows along which every operand is evenly spaced."""
-        columns = self.root.size
-        for layout in self.full_layouts():
-            if len(layout) > 1:
-                size = layout[-1][0]
-                columns = size if columns is self.root.size else common_factor(columns, size)
-        return columns
+        sizes = [layout[-1][0] for layout in self.full_layouts(ignored) if len(layout) > 1]
+        return reduce(common_factor, sizes or [self.root.size])
 
 
 def anchor_columns(node: Anchor) -> Size:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -43,8 +45,11 @@ def compile_region(
     fold_channel_arithmetic(outputs)
     nodes = ir.in_order(outputs)
     slots |= {n: abi.FIRST_INPUT_SLOT + n.position for n in nodes if isinstance(n, ir.Input)}
-    steps = schedule(Machine(target, threads, Storage(nodes, slots)), nodes, outputs)
-    return _Writer(traced, steps, first_output + len(traced.outputs)).executable(body, target)
+    with ThreadPoolExecutor(threads, "tensorlet-compile") as compilers:
+        build = functools.cache(lambda text: compilers.submit(code_for, text, target))
+        steps = schedule(Machine(target, threads, Storage(nodes, slots), build), nodes, outputs)
+        writer = _Writer(traced, steps, first_output + len(traced.outputs))
+        return writer.executable(body, lambda text: build(text).result())
 
 
 class _Writer:
@@ -68,9 +73,9 @@ class _Writer:
         self.functions: list[tuple[int, int]] = []
         self.addresses: list[tuple[int, int]] = []
 
-    def executable(self, body: Body, target: Target) -> Executable:
+    def executable(self, body: Body, built: Callable[[str], bytes]) -> Executable:
         starts, place, traced = self._write_steps(), self.formulas.place, self.traced
-        code = [code_for(text, target) for text in self.texts]
+        code = list(map(built, self.texts))
         blobs = [np.frombuffer(b"".join(code), np.uint8), *self.constants]
         recipe = Recipe(
             formulas=self.formulas.formulas,

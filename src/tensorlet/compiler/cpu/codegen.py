@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import threading
-from functools import cache
+import ctypes
 from typing import Any
 
 import llvmlite.binding as llvm
+from llvmlite.binding import ffi
 
 from tensorlet.compiler.cpu.linker import link
 from tensorlet.compiler.cpu.target import Target
+from tensorlet.core.errors import InternalError
 
-_lock = threading.Lock()
+llvm.initialize_all_targets()
+llvm.initialize_all_asmprinters()
 
 
-@cache
 def _target_machine(target: Target) -> Any:
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
     features = "" if target.is_x86 else "+neon,+reserve-x18,-outline-atomics"
     return llvm.Target.from_triple(target.triple).create_target_machine(
         cpu=target.cpu, features=features, opt=2, reloc="pic", codemodel="small"
     )
 
 
-def _module(text: str, target: Target) -> Any:
-    machine = _target_machine(target)
+def _module(text: str, target: Target, machine: Any) -> Any:
     module = llvm.parse_assembly(text, llvm.create_context())
     module.triple, module.data_layout = target.triple, str(machine.target_data)
     module.verify()
@@ -40,10 +38,20 @@ def _module(text: str, target: Target) -> Any:
 
 def compile_function(text: str, target: Target) -> bytes:
     """Code that starts at its first byte and runs from any page boundary."""
-    with _lock:
-        return link(_target_machine(target).emit_object(_module(text, target)))
+    machine = _target_machine(target)
+    module = _module(text, target, machine)
+    # llvmlite puts one lock around all of LLVM. This, the long call, can go round it, because the
+    # module has a context and a target machine to itself, which is all that LLVM asks of threads.
+    with ffi.OutputString() as error:
+        buffer = ffi.lib.LLVMPY_TargetMachineEmitToMemory._cfn(machine, module, 1, error)
+        if not buffer:
+            raise InternalError(f"LLVM could not compile a kernel: {error}")
+    start, size = ffi.lib.LLVMPY_GetBufferStart(buffer), ffi.lib.LLVMPY_GetBufferSize(buffer)
+    elf = ctypes.string_at(start, size)
+    ffi.lib.LLVMPY_DisposeMemoryBuffer(buffer)
+    return link(elf)
 
 
 def assembly(text: str, target: Target) -> str:
-    with _lock:
-        return _target_machine(target).emit_assembly(_module(text, target))
+    machine = _target_machine(target)
+    return machine.emit_assembly(_module(text, target, machine))

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.cpu import elementwise
@@ -34,11 +37,14 @@ def vector_type(dtype: DType, lanes: int) -> Type:
 
 
 class Expression:
-    def __init__(self, kernel: Kernel, group: Group, columns: Size) -> None:
-        self.kernel, self.group = kernel, group
+    def __init__(
+        self, kernel: Kernel, group: Group, columns: Size, periods: Mapping[ir.View, int] = {}
+    ) -> None:
+        """`periods` has constants that repeat within a row, and the length of their pattern."""
+        self.kernel, self.group, self.periods = kernel, group, periods
         self.streams: dict[ir.View | None, Stream] = {}
         for reader, view in group.reads():
-            if not _is_immediate(view.node):
+            if not _is_immediate(view.node) and view not in periods:
                 start = None if isinstance(view.node, ir.Iota) else kernel.start_of(view)
                 width = 1 if group.is_per_row(reader) else columns
                 self.streams[view] = _stream(start, view.dtype, view.layout, width)
@@ -100,6 +106,11 @@ class Expression:
             return kernel.constant(type, node.array.item())
         if isinstance(node, ir.Scalar):
             return _narrowed(kernel.argument(node.value), type.element).splat(kernel.lanes)
+        if period := self.periods.get(view):
+            pattern = replace(view, shape=(period,), layout=view.layout[1:]).constant()
+            assert pattern is not None
+            repeated = kernel.constant_array(np.resize(pattern, period + kernel.lanes))
+            return repeated.at(lanes.column % period, type.element).load(type)
         stream = self.streams[view]
         if isinstance(node, ir.Iota):
             stride = kernel.index(kernel.size(stream.stride))

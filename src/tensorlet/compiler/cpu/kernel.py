@@ -17,9 +17,10 @@ from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.layout import Layout
 from tensorlet.compiler.memory import Buffer, Storage
 from tensorlet.compiler.steps import Argument, Launch
-from tensorlet.compiler.symbolic import Size, Sym, key
+from tensorlet.compiler.symbolic import Size, Sym, key, maximum, product
 from tensorlet.core.dtypes import Array, DType
 
+_RECIPROCAL_BITS = 61
 _ELEMENTS = {"float32": "float", "float64": "double", "bool": "i8"}
 
 
@@ -42,6 +43,7 @@ class Machine:
     target: Target
     threads: int
     storage: Storage
+    build: Callable[[str], object]  # starts compiling a function, while others are generated
 
 
 VectorBody: TypeAlias = Callable[[Sequence[Lanes]], None]
@@ -58,7 +60,11 @@ class Kernel(Function):
 
     def launch(self, kind: str, tasks: Size, work: Size, flops: Size = 0) -> Launch:
         """The finished kernel. `work` is its cost, roughly in vector instructions."""
-        return Launch(kind, self.text(), self._arguments, tasks, work, flops)
+        text = self.text()
+        for source in [text, *self._arguments]:
+            if isinstance(source, str):
+                self.machine.build(source)
+        return Launch(kind, text, self._arguments, tasks, work, flops)
 
     def _load_argument(self, type: Type, argument: Argument) -> Value:
         text = f"getelementptr i64, {self._table}, i64 {len(self._arguments)}"
@@ -74,8 +80,22 @@ class Kernel(Function):
         return self._loaded[key(size)]
 
     def size(self, size: Size) -> Int:
-        """A size, as a constant if it is one."""
+        """An argument, unless it is 0 or 1. Layers that differ only in size thus share code."""
+        return int(size) if key(size) in (0, 1) else self.argument(size)
+
+    def fixed(self, size: Size) -> Int:
+        """A size as a constant if it is one, where that is worth a kernel of its own."""
         return self.argument(size) if isinstance(size, Sym) else int(size)
+
+    def divide(self, index: Int, size: Size, bound: Size) -> tuple[Int, Int]:
+        """The quotient and remainder of an index below `bound`, by way of a reciprocal."""
+        if index == 0:
+            return index, 0
+        ir.expect(bound * size < 1 << _RECIPROCAL_BITS, "too large")
+        reciprocal = self.argument((1 << _RECIPROCAL_BITS) // maximum(size, 1) + 1)
+        a, b = (self.index(each).convert("zext", Type("i128")) for each in (index, reciprocal))
+        quotient = (a * b).binary("lshr", _RECIPROCAL_BITS).convert("trunc", I64)
+        return quotient, index - quotient * self.argument(size)
 
     def routine(self, function: Function) -> Value:
         """The address of a function that is compiled once for all the kernels that call it."""
@@ -111,11 +131,11 @@ class Kernel(Function):
     def offset(self, layout: Layout, index: Int) -> Int:
         """Where a layout puts the element with this row-major index."""
         total: Int = 0
+        bound = product(size for size, _ in layout)
         for depth, (size, stride) in reversed(list(enumerate(layout))):
+            index, position = self.divide(index, size, bound) if depth else (0, index)
             if key(stride) != 0:
-                total += (index % self.size(size) if depth else index) * self.size(stride)
-            if depth:
-                index //= self.size(size)
+                total += position * self.size(stride)
         return total
 
     def lane_numbers(self, element: str = "i32") -> Value:
@@ -148,7 +168,7 @@ class Kernel(Function):
                 body([Lanes(start, self.first_lanes(stop - start))])
         elif fixed != 0:
             with self.when(self.index(start) < stop):
-                body([Lanes(start, self.first_lanes(fixed or stop - start))])
+                body([Lanes(start, self.first_lanes(stop - start))])
 
     def load_columns(self, row: Value, stride: Size, type: Type, lanes: Lanes) -> Value:
         """A vector from a row whose columns are `stride` elements apart."""

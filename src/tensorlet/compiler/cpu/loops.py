@@ -12,7 +12,7 @@ from tensorlet.compiler.cpu.kernel import Kernel, Lanes, Machine, element_of
 from tensorlet.compiler.cpu.llvm import Int, Type, Value, Variable
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.steps import Launch
-from tensorlet.compiler.symbolic import Size, ceil_div, hint, is_static, maximum
+from tensorlet.compiler.symbolic import Size, ceil_div, exact_quotient, hint, is_static, maximum
 from tensorlet.graph.graph import ancestors
 
 _TASK_ELEMENTS = 4096
@@ -20,11 +20,13 @@ _LONGEST_SUM = 1 << 14  # longer rows are summed in stretches, to keep rounding 
 
 
 def elementwise_kernel(machine: Machine, group: Group) -> Launch:
-    kernel, columns = Kernel(machine), group.widest_columns()
-    expression, rows = Expression(kernel, group, columns), group.root.size // maximum(columns, 1)
-    # Long rows take their length at run time, so that one kernel serves many layers.
-    short = is_static(columns) and hint(columns) <= 8 * kernel.lanes
-    width = kernel.size(columns) if short else kernel.argument(columns)
+    kernel, periods = Kernel(machine), group.short_periods()
+    columns = group.widest_columns(ignored=periods)
+    if any(exact_quotient(columns, period) is None for period in periods.values()):
+        columns, periods = group.widest_columns(), {}
+    expression = Expression(kernel, group, columns, periods)
+    rows, width = group.root.size // maximum(columns, 1), kernel.size(columns)
+    short = is_static(columns) and hint(columns) <= kernel.lanes
     stretches = 1 if short else ceil_div(columns, _TASK_ELEMENTS)
     per_task = maximum(_TASK_ELEMENTS // maximum(columns, kernel.lanes), 1)
 

@@ -13,7 +13,7 @@ from tensorlet.compiler.cpu.expression import Expression
 from tensorlet.compiler.cpu.kernel import Kernel, Machine
 from tensorlet.compiler.cpu.llvm import I64, PTR, VOID, Int, Value
 from tensorlet.compiler.cpu.panels import Panels, even_share, pack_panels
-from tensorlet.compiler.cpu.tile import Job
+from tensorlet.compiler.cpu.tile import MOST_ROWS, Job
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.steps import Launch
 from tensorlet.compiler.symbolic import Size, ceil_div, hint, maximum, minimum, same
@@ -78,7 +78,7 @@ class MatmulKernel:
         if not rows_outermost:
             most, wanted = _MOST_TILES, wanted // 2
         block_tiles = even_share(tiles, minimum(ceil_div(tiles, ceil_div(wanted, shares)), most))
-        blocks = ceil_div(tiles, block_tiles)
+        blocks, self.block_tiles = ceil_div(tiles, block_tiles), block_tiles
 
         groups = 1 if rows_outermost else panels
         block = kernel.task % kernel.argument(blocks)
@@ -98,26 +98,26 @@ class MatmulKernel:
         return kernel.launch("matmul", self.batch * blocks * groups, work, flops)
 
     def _task(self, batch: Int, first: Value, count: Int, start: Value, stop: Int) -> None:
-        kernel, height = self.kernel, self.shape.rows
-        several = not same(self.passes.total, 1)
-        starts = kernel.stack(PTR, _MOST_TILES * height)
-        sums = kernel.stack(kernel.floats, (_MOST_TILES if several else 1) * height * 4)
+        kernel = self.kernel
+        starts = kernel.stack(PTR, _MOST_TILES * MOST_ROWS)
+        sums = kernel.stack(kernel.floats, _MOST_TILES * kernel.target.registers)
+        # With one pass, every tile can use the same few lines for its sums.
+        pitch = kernel.argument(0 if same(self.passes.total, 1) else self.panel)
         job = kernel.stack(I64, len(Job))
         a = kernel.start_of(self.a).at(kernel.offset(self.a_batches, batch))
         with kernel.loop(0, count) as row:
             starts.at(row, "ptr").store(a.at(kernel.offset(self.a_rows, first + row)))
         output_row = first + batch * kernel.argument(self.rows) if batch != 0 else first
 
-        with kernel.loop(start, stop, self.panel) as column:
+        with kernel.loop(start, stop, self.panels.step) as column:
             end, tile, width = self.panels.at(column)
             weights, stride = self._panel(batch, column, width)
-            total = kernel.argument(self.passes.total) if several else 1
+            total = kernel.argument(self.passes.total)
             with kernel.loop(0, total) as number:
                 shift, done, size = self._begin_pass(job, number, stride, end - column)
-                with kernel.loop(0, count, height) as row:
-                    here = sums.at(row * self.panel if several else 0)
-                    rows = kernel.minimum(count - row, height)
-                    self.panels.prefetch(job, width, size, row, count)
+                with self.panels.each_tile(count) as (position, row, rows):
+                    here = sums.at(row * pitch)
+                    self.panels.prefetch(job, width, size, position, self.block_tiles)
                     panel = weights.at(done * stride)
                     kernel.call(VOID, tile, here, starts.at(row, "ptr"), shift, panel, rows, job)
                     is_last = kernel.index(number + 1).equals(total)
@@ -144,16 +144,9 @@ class MatmulKernel:
         """Fill in `job`. Gives the pass's start within a row of A, and its first depth and size."""
         kernel, passes = self.kernel, self.passes
         runs, length, runs_each, length_each = map(kernel.argument, passes[1:])
-        outer: Int = 0
-        run: Int = 0
-        skipped: Int = 0
-        if isinstance(number, Value):
-            length_blocks, run_blocks = map(
-                kernel.argument, (passes.length_blocks, passes.run_blocks)
-            )
-            skipped = number % length_blocks * length_each
-            run = number // length_blocks % run_blocks * runs_each
-            outer = number // length_blocks // run_blocks
+        rest, skipped = kernel.divide(number, passes.length_blocks, passes.total)
+        outer, run = kernel.divide(rest, passes.run_blocks, passes.total)
+        skipped, run = skipped * length_each, run * runs_each
         run_stride, step = kernel.argument(self.run_stride), kernel.argument(self.step)
         fields = {
             Job.LENGTH: kernel.minimum(length_each, length - skipped),

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
 from tensorlet.compiler.cpu.expression import Expression, Row
 from tensorlet.compiler.cpu.kernel import Kernel, Lanes
-from tensorlet.compiler.cpu.llvm import Int, Value
+from tensorlet.compiler.cpu.llvm import Int, Value, Variable
 from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.cpu.tile import Job, TileShape, tallest_tile, tile_function, widest_tile
-from tensorlet.compiler.symbolic import Size, ceil_div, hint, is_static, same
+from tensorlet.compiler.symbolic import Size, ceil_div, hint, is_static, minimum, same
 from tensorlet.core.dtypes import Array
 from tensorlet.core.memory import aligned_empty
 
@@ -53,22 +54,28 @@ class Panels:
             tallest_tile(kernel.target, vectors), vectors, packed, False, strided
         )
         self.width = vectors * kernel.lanes
+        self.height = kernel.argument(self.shape.rows)
         self.count = ceil_div(columns, self.width)
+        # The common case has its epilogue unrolled. All others share their code.
+        self.is_plain = same(columns % self.width, 0) and vectors == widest_tile(kernel.target)
+        self.step = self.width if self.is_plain else kernel.size(self.width)
 
     def at(self, column: Int) -> tuple[Int, Value, Int]:
         """A panel's end, its tile function, and the width of its sums."""
         kernel, shape, left = self.kernel, self.shape, self.columns % self.width
-        if same(left, 0):
+        if self.is_plain:
             return column + self.width, self._routine(shape), self.width
-        end = kernel.minimum(column + self.width, kernel.size(self.columns))
-        vectors = -(-int(left) // kernel.lanes) if is_static(left) else shape.vectors
-        masked = not shape.packed and not same(left, vectors * kernel.lanes)
+        end = kernel.minimum(column + self.step, kernel.size(self.columns))
+        vectors = -(-int(left or self.width) // kernel.lanes) if is_static(left) else shape.vectors
+        masked = not shape.packed and not (is_static(left) and left % kernel.lanes == 0)
         last = self._routine(shape._replace(vectors=vectors, masked=masked))
-        if same(self.count, 1):
-            return end, last, vectors * kernel.lanes
-        is_full = kernel.index(end - column).equals(self.width)
-        width = is_full.select(self.width, vectors * kernel.lanes)
-        return end, is_full.select(self._routine(shape), last), width
+        is_full = kernel.index(end - column).equals(self.step)
+        full = last if same(self.count, 1) else self._routine(shape)
+        return (
+            end,
+            is_full.select(full, last),
+            is_full.select(self.step, kernel.size(vectors * kernel.lanes)),
+        )
 
     def _routine(self, shape: TileShape) -> Value:
         return self.kernel.routine(tile_function(self.kernel.target, shape))
@@ -77,12 +84,20 @@ class Panels:
         for name, value in fields.items():
             job.at(int(name), "i64").store(self.kernel.index(value))
 
-    def prefetch(self, job: Value, width: Int, depth: Int, row: Int, rows: Int) -> None:
-        """Have the tile at `row` of a block fetch its share of the next `depth` of the panel."""
-        kernel, height = self.kernel, self.shape.rows
+    @contextmanager
+    def each_tile(self, rows: Int) -> Iterator[tuple[Int, Int, Int]]:
+        """Loop over a block's tiles, giving each one's number, first row and height."""
+        kernel, number = self.kernel, Variable(self.kernel.index(0))
+        with kernel.loop(0, rows, self.height) as row:
+            yield number.get(), row, kernel.minimum(rows - row, self.height)
+            number.set(number.get() + 1)
+
+    def prefetch(self, job: Value, width: Int, depth: Int, tile: Int, tiles: Size) -> None:
+        """Have one of a block's tiles fetch its share of the next `depth` of the panel."""
+        kernel = self.kernel
         # Spread over all the tiles, so that memory is busy for as long as the processor is.
-        pace = kernel.minimum(kernel.index(width) * height // rows + 1, 16)
-        ahead = (width + kernel.minimum(row // height * pace, width - pace)) * depth
+        pace = kernel.argument(minimum(ceil_div(self.width, tiles), min(16, self.width)))
+        ahead = (width + kernel.minimum(tile * pace, width - pace)) * depth
         self.fill(job, {Job.AHEAD: ahead, Job.PACE: pace})
 
     def finish(self, expression: Expression, row: Row, sums: Value, start: Int, stop: Int) -> None:
@@ -95,7 +110,7 @@ class Panels:
                 total = sums.at(lanes.column - start).load(kernel.floats)
                 expression.finish(row, lanes, {anchor: total})
 
-        if same(self.columns % self.width, 0):
+        if self.is_plain:
             finish([Lanes(start + offset) for offset in range(0, self.width, kernel.lanes)])
         else:
-            kernel.each_vector(start, stop, self.columns, finish)
+            kernel.each_vector(start, stop, None, finish)

@@ -16,6 +16,8 @@ from typing import NamedTuple
 from tensorlet.compiler.cpu.llvm import I32, I64, PTR, VOID, Function, Type, Value, Variable
 from tensorlet.compiler.cpu.target import Target
 
+MOST_ROWS = 8
+
 
 class Job(IntEnum):
     LENGTH = 0  # of a run
@@ -45,7 +47,7 @@ def widest_tile(target: Target) -> int:
 def tallest_tile(target: Target, vectors: int) -> int:
     """As many rows as leave registers for B and a broadcast; each also needs a pointer."""
     spare = vectors + (1 if target.lanes > 4 or not target.is_x86 else 2)
-    return min((target.registers - spare) // vectors, 8)
+    return min((target.registers - spare) // vectors, MOST_ROWS)
 
 
 @cache

@@ -48,6 +48,7 @@ class WindowKernel:
             self.unrolled = [i * stride + inner for i in range(size) for inner in self.unrolled]
         most = machine.target.registers // 4
         self.height = self._block_height(most if self.expression.cost < 16 else most // 2)
+        self.tap_size = self.kernel.fixed if len(self.unrolled) > 1 else self.kernel.size
         self.unroll = 1 if self.height > 2 else 4
 
     def _block_height(self, most: int) -> int:
@@ -78,8 +79,8 @@ class WindowKernel:
         count = kernel.argument(per_task)
         last = kernel.minimum(task * count + count, kernel.argument(blocks))
         with kernel.loop(task * count, last) as block:
-            line = block // kernel.size(per_line)
-            first = block % kernel.size(per_line) * height
+            line, first = kernel.divide(block, per_line, blocks)
+            first *= height
             self._block(line, kernel.minimum(first, kernel.size(self.length - height)), start, stop)
         flops = self.rows * self.tap_count * self.columns * len(self.node.inputs)
         kind = "depthwise" if len(self.node.inputs) > 1 else "window"
@@ -93,6 +94,12 @@ class WindowKernel:
         count = self.tap_count // len(self.unrolled)
         with kernel.loop(0, kernel.size(count)) as tap:
             yield kernel.offset(tuple(self.looped), tap), tap * len(self.unrolled)
+
+    def _weight_offset(self, first_tap: Int, tap: int) -> Int:
+        if len(self.weight_taps) != 1:
+            return self.kernel.offset(self.weight_taps, first_tap + tap)
+        stride = self.tap_size(self.weight_taps[0][1])
+        return first_tap * stride + tap * stride
 
     def _block(self, line: Int, first: Int, start: Int, stop: Int) -> None:
         kernel, node, dtype = self.kernel, self.node, self.node.dtype
@@ -109,12 +116,12 @@ class WindowKernel:
             loaded: dict[Hashable, Value] = {}
             for tap, offset in enumerate(self.unrolled):
                 if weights:
-                    at = weights.at(kernel.offset(self.weight_taps, first_tap + tap), element)
+                    at = weights.at(self._weight_offset(first_tap, tap), element)
                     weight = kernel.load_columns(at, self.weight_stride, type, lanes)
                 for index, total in enumerate(totals):
                     place = offset + index * self.step
                     if key(place) not in loaded:
-                        at = window.at(kernel.size(place), element)
+                        at = window.at(self.tap_size(place), element)
                         loaded[key(place)] = kernel.load_columns(at, self.stride, type, lanes)
                     value = loaded[key(place)] * weight if weights else loaded[key(place)]
                     total.set(elementwise.compute(node.function, dtype, total.get(), value))

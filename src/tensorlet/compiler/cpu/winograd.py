@@ -126,7 +126,7 @@ class WinogradKernel:
         rounds = ceil_div(ceil_div(self.tiles, self.most) * groups, threads)
         blocks = ceil_div(self.tiles, self.most) if by_panels else rounds * threads
         each = even_share(self.tiles, ceil_div(self.tiles, blocks))
-        blocks = ceil_div(self.tiles, each)
+        blocks, self.row_tiles = ceil_div(self.tiles, each), ceil_div(each, panels.shape.rows)
 
         first = kernel.task % kernel.argument(blocks) * kernel.argument(each)
         count = kernel.minimum(kernel.argument(each), kernel.argument(self.tiles) - first)
@@ -140,11 +140,12 @@ class WinogradKernel:
     def _corner(self, tile: Int) -> tuple[Int, tuple[Int, Int], tuple[Int, Int]]:
         """A tile's image, its own corner, and that corner moved back to keep it in the image."""
         kernel, side = self.kernel, self.side
-        down, across = kernel.argument(self.down), kernel.argument(self.across)
-        y, x = tile // across % down * side, tile % across * side
+        line, across = kernel.divide(tile, self.across, self.tiles)
+        image, down = kernel.divide(line, self.down, self.tiles)
+        y, x = down * side, across * side
         top = kernel.minimum(y, kernel.argument(self.height - side))
         left = kernel.minimum(x, kernel.argument(self.width - side))
-        return tile // across // down, (y, x), (top, left)
+        return image, (y, x), (top, left)
 
     def _task(self, first: Value, count: Int, start: Value, stop: Int) -> None:
         kernel, panels = self.kernel, self.panels
@@ -166,13 +167,12 @@ class WinogradKernel:
         flat = transform_weights(self.side, weights).reshape(1, -1, weights.shape[2])
         packed = kernel.constant_array(pack_panels(flat, panels.width, kernel.lanes))
         panels.fill(job, {Job.LENGTH: channels, Job.RUNS: 1, Job.RESUME: 0})
-        with kernel.loop(start, stop, panels.width) as column:
+        with kernel.loop(start, stop, panels.step) as column:
             end, tile, width = panels.at(column)
             with kernel.loop(0, self.points) as point:
                 panel = packed.at((column * self.points + point * width) * channels)
-                with kernel.loop(0, count, panels.shape.rows) as row:
-                    rows = kernel.minimum(count - row, panels.shape.rows)
-                    panels.prefetch(job, width, channels, row, count)
+                with panels.each_tile(count) as (position, row, rows):
+                    panels.prefetch(job, width, channels, position, self.row_tiles)
                     here, own = sums.at(point * sums_plane + row * width), starts.at(row, "ptr")
                     kernel.call(VOID, tile, here, own, point * plane, panel, rows, job)
             with kernel.loop(0, count) as index:
