@@ -24,6 +24,7 @@ from tensorlet.ops import windows
 from tensorlet.ops.windows import Axis, Window
 
 _MOST_COMPARED_TAPS = 27
+_WIDEST_POOL = 1 << 16  # lowering visits every tap, whereas the host skips those in the padding
 
 
 def _lowers(names: str, rank: int, known: Sequence[int] = ()) -> Callable[[Rule], Rule]:
@@ -153,6 +154,7 @@ def depthwise(window: Window, x: View, filters: View) -> View:
 
 
 def _pool_axes(window: Window, sizes: Sequence[Size], taps: Sequence[int]) -> list[Axis]:
+    expect(max(taps) <= _WIDEST_POOL)
     axes = _axes(window, sizes, taps)
     expect(all(axis.before < axis.taps and axis.after < axis.taps for axis in axes))
     return axes
