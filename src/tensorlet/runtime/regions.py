@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-import threading
+import functools
 import time
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from tensorlet.compiler.cpu.pool import pool
 from tensorlet.compiler.cpu.target import current_target
-from tensorlet.compiler.executable import Executable, Recipe, load_recipe, numbers_of
+from tensorlet.compiler.executable import Executable
+from tensorlet.compiler.fingerprints import fingerprint
+from tensorlet.compiler.passes.functions import REGION
 from tensorlet.core import settings
 from tensorlet.core.dtypes import Array
-from tensorlet.core.errors import ResourceExhaustedError
-from tensorlet.storage import cache
+from tensorlet.graph.graph import Body
+from tensorlet.graph.site import Resources
+from tensorlet.runtime.interpreter import Interpreter
+from tensorlet.runtime.plans import MOST_EXECUTABLES, Plans, Runner, declined
 
-if TYPE_CHECKING:
-    from tensorlet.graph.graph import Body
-
-_Runner: TypeAlias = Callable[..., "list[Array] | None"]
-
-_MOST_PLANS = 64
-# Sizes as a rule share one executable. A region that needs more than this is not worth compiling.
-_MOST_EXECUTABLES = 16
 _MOST_SPLITS = 8  # of a region around nodes that turned out not to compile
 
 
@@ -33,100 +30,39 @@ def with_regions(body: Body, refused: Sequence[str] = (), splits: int = 0) -> Bo
 
     if current_target() is None:
         return body
-    return partition(body, lambda part, valued: Region(lambda: part, valued, splits), refused)
+    return partition(body, lambda part, valued: Region(part, valued, splits), refused)
 
 
-class Region:
-    """A kernel on flat arrays. `valued` lists the inputs whose values decide shapes.
+class Region(Plans):
+    """A kernel on flat arrays."""
 
-    Given its `fingerprint`, it asks for its body only if the cache cannot serve a call.
-    """
-
-    def __init__(
-        self,
-        body: Callable[[], Body],
-        valued: Sequence[int],
-        splits: int = 0,
-        fingerprint: str | None = None,
-    ) -> None:
-        self._body, self.valued, self._splits = body, valued, splits
-        self._fingerprint = fingerprint
-        self._plans: dict[Hashable, _Runner] = {}
-        self._executables: list[Executable] = []
-        self._without: dict[str, _Runner] = {}  # by the node that they leave to the host
+    def __init__(self, body: Body, valued: Sequence[int], splits: int = 0) -> None:
+        super().__init__(functools.cache(lambda: fingerprint(body)), valued)
+        self.body, self._splits = body, splits
+        self._without: dict[str, Runner] = {}  # by the node that they leave to the host
         self._refusals = 0
-        self._arenas: list[Array] = []
-        self._lock = threading.RLock()
 
     def __call__(self, *arrays: Array) -> list[Array]:
-        key: Any = [array.shape for array in arrays]
-        if self.valued:
-            key += numbers_of(arrays, self.valued)
-        results = (self._plans.get(key := tuple(key)) or self._plan(key, arrays))(*arrays)
+        results = self.run(arrays)
         # The NumPy kernels meet the same fault, and can say what it is.
         return self._interpreted(*arrays) if results is None else results
 
-    @cached_property
-    def body(self) -> Body:
-        return self._body()
+    @functools.cached_property
+    def _interpreted(self) -> Interpreter:
+        return Interpreter(self.body, Resources())
 
-    @property
-    def fingerprint(self) -> str:
-        if self._fingerprint is None:
-            from tensorlet.compiler.fingerprints import fingerprint
-
-            self._fingerprint = fingerprint(self.body)
-        return self._fingerprint
-
-    @cached_property
-    def _interpreted(self) -> Callable[..., list[Array]]:
-        return _interpreter(self.body)
-
-    def _plan(self, key: Hashable, arrays: Sequence[Array]) -> _Runner:
-        with self._lock:
-            plan = self._bind(arrays)
-            if len(self._plans) >= _MOST_PLANS:
-                del self._plans[next(iter(self._plans))]
-            self._plans[key] = plan
-        return plan
-
-    def _bind(self, arrays: Sequence[Array]) -> _Runner:
-        numbers = numbers_of(arrays, self.valued)
-        try:
-            for executable in self._executables:
-                if values := executable.recipe.values_for(numbers):
-                    return executable.bind(values, self._arenas)
-            if len(self._executables) + self._refusals >= _MOST_EXECUTABLES:
-                return next(iter(self._without.values()), None) or self._interpreted
-            found = self._load_or_compile(arrays, numbers)
-            if not isinstance(found, Executable):
-                return found
-            self._executables.append(found)
-            return found.bind(found.recipe.values_for(numbers) or [], self._arenas)
-        except ResourceExhaustedError:
-            return self._interpreted  # which names the tensor that is too large, if one is
-
-    def _load_or_compile(self, arrays: Sequence[Array], numbers: list[int]) -> Executable | _Runner:
-        target, threads = current_target(), pool().threads
-        assert target
-        for number in range(_MOST_EXECUTABLES):
-            action = cache.action_id(self.fingerprint, self.valued, target.name, threads, number)
-            recipe: Recipe | None = load_recipe(action)
-            if recipe is None:
-                break
-            if recipe.values_for(numbers):
-                if executable := Executable.load(recipe):
-                    return executable
-                break
-
+    def _make(self, arrays: Sequence[Array], action: str) -> Executable | Runner:
         from tensorlet.compiler.ir import CannotCompile
         from tensorlet.compiler.pipeline import compile_region
 
-        started = time.perf_counter()
+        target, started = current_target(), time.perf_counter()
+        if target is None or self._refusals >= MOST_EXECUTABLES:
+            return next(iter(self._without.values()), declined)
         try:
-            executable = compile_region(self.body, self.valued, arrays, target, threads)
+            executable = compile_region(self.body, self.valued, arrays, target, pool().threads)
         except CannotCompile as refusal:
-            settings.debug(settings.TIMINGS, lambda: f"left to NumPy: {refusal}")  # noqa: F821
+            message = f"left to NumPy: {refusal}"
+            settings.debug(settings.TIMINGS, lambda: message)
             self._refusals += 1
             return self._split(refusal.node and refusal.node.name, arrays)
         executable.save(action)
@@ -134,17 +70,35 @@ class Region:
         settings.debug(settings.TIMINGS, lambda: f"compiled {count} steps in {seconds:.3f} s")
         return executable
 
-    def _split(self, node: str | None, arrays: Sequence[Array]) -> _Runner:
+    def _split(self, node: str | None, arrays: Sequence[Array]) -> Runner:
         is_empty = any(not array.size for array in arrays)
         if node is None or is_empty or self._splits >= _MOST_SPLITS:
-            return self._interpreted
+            return declined
         if node not in self._without:
-            self._without[node] = _interpreter(with_regions(self.body, [node], self._splits + 1))
+            body = with_regions(self.body, [node], self._splits + 1)
+            self._without[node] = functools.partial(_unshared, Interpreter(body, Resources()))
         return self._without[node]
 
 
-def _interpreter(body: Body) -> Callable[..., list[Array]]:
-    from tensorlet.graph.site import Resources
-    from tensorlet.runtime.interpreter import Interpreter
+def _unshared(interpreter: Interpreter, *arrays: Array) -> list[Array]:
+    """As with compiled code, no result is a view of an input, which the caller may change."""
+    return [
+        result.copy() if any(np.may_share_memory(result, array) for array in arrays) else result
+        for result in interpreter(*arrays)
+    ]
 
-    return Interpreter(body, Resources())
+
+class SoleRegion(NamedTuple):
+    region: Region
+    inputs: list[int]  # which of the body's it takes
+    outputs: list[int]  # which of its own the body gives
+
+
+def sole_region(body: Body) -> SoleRegion | None:
+    """The region that does all of a body's work, if there is one."""
+    positions = {tensor.node: position for position, tensor in enumerate(body.inputs)}
+    nodes = [node for node in body.graph.nodes.values() if node not in positions]
+    if [node.type for node in nodes] != [REGION] or any(t.node in positions for t in body.outputs):
+        return None
+    inputs = [positions[tensor.node] for tensor in nodes[0].inputs]
+    return SoleRegion(nodes[0].attrs["kernel"], inputs, [tensor.index for tensor in body.outputs])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TypeAlias
 
 from tensorlet.core.errors import InvalidArgumentError, NotFoundError, UnimplementedError
@@ -100,8 +101,21 @@ class Export:
     """One meta graph of a SavedModel, and the files that go with it."""
 
     def __init__(self, folder: Path, tags: Tags = None) -> None:
-        self.meta_graph = choose_meta_graph(read_saved_model(folder), tags)
         self.folder = os.path.abspath(os.fsdecode(folder))
+        self.file_states = self.present_file_states()
+        self.meta_graph = choose_meta_graph(read_saved_model(folder), tags)
+
+    def present_file_states(self) -> dict[str, tuple[int, ...]]:
+        """For the graph's and the variables' files, numbers that any change to them alters."""
+        paths = [os.path.join(self.folder, name) for name in _PROTO_FILES]
+        with suppress(OSError), os.scandir(os.path.join(self.folder, "variables")) as entries:
+            paths += sorted(entry.path for entry in entries)
+        states: dict[str, tuple[int, ...]] = {}
+        for path in filter(os.path.isfile, paths):
+            with suppress(OSError):
+                stat = os.stat(path)
+                states[path] = stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+        return states
 
     def signature_names(self) -> list[str]:
         return sorted(set(self.meta_graph.signature_def) - {INIT_SIGNATURE, TRAIN_SIGNATURE})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -15,11 +15,14 @@ from tensorlet.core.shapes import Dims
 from tensorlet.graph import nest
 from tensorlet.graph.context import OBSERVERS, convert, current, is_tensor_like, raw
 from tensorlet.graph.graph import Function
-from tensorlet.graph.registry import BoundKernel
 from tensorlet.graph.site import Resources
 from tensorlet.graph.specs import TensorSpec, TypeSpec
 from tensorlet.graph.support import require_supported
 from tensorlet.graph.tensor import EagerTensor, Tensor
+
+if TYPE_CHECKING:
+    from tensorlet.runtime.program import Program
+    from tensorlet.saved_model.shortcuts import Shortcut
 
 
 class Computation(Protocol):
@@ -49,16 +52,18 @@ class Signature:
         computation: Computation,
         defaults: Mapping[str, Array] | None = None,
         groups: Mapping[str, Sequence[str]] | None = None,
+        shortcut: Shortcut | None = None,
     ) -> None:
+        self._shortcut = shortcut
         self.name, self.computation = name, computation
         self.structured_input_signature: tuple[tuple[()], dict[str, TensorSpec]] = ((), inputs)
         self.structured_outputs = outputs
         self._inputs, self._defaults, self._groups = inputs, defaults or {}, groups or {}
         self._output_dtypes = [spec.dtype for spec in flat_specs(outputs)]
-        self._programs: dict[bool, BoundKernel] = {}
+        self._programs: dict[bool, Program] = {}
         # All that a call needs to skip the checks, if it looks like the last one.
         self._expected = [(key, spec.dtype, spec.dtype.numpy) for key, spec in inputs.items()]
-        self._last: tuple[list[tuple[int, ...]], BoundKernel | None] = [], None
+        self._last: tuple[list[tuple[int, ...]], Program | None] = [], None
         is_plain = isinstance(outputs, dict) and all(
             type(s) is TensorSpec for s in outputs.values()
         )
@@ -67,22 +72,24 @@ class Signature:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if OBSERVERS.get() or not current().executes_eagerly:
             return self._apply(self._named(args, kwargs))
-        arrays, sizes = [], []
+        arrays: list[Any] = []
         for key, dtype, stored in self._expected:
             value = kwargs.get(key)
             if type(value) is EagerTensor and value.dtype is dtype:
                 value = value.buffer
-            elif type(value) is np.ndarray and value.dtype == stored and dtype.is_numeric:
-                value = value.copy()  # an output or a variable may keep it
-            else:
+            elif not (type(value) is np.ndarray and value.dtype == stored and dtype.is_numeric):
                 break
             arrays.append(value)
-            sizes.append(value.shape)
         if args or not len(arrays) == len(kwargs) == len(self._expected):
             arrays = [self._array(key, value) for key, value in self._named(args, kwargs).items()]
-            sizes = [array.shape for array in arrays]
-        last_sizes, program = self._last
-        results = program(*arrays) if program and sizes == last_sizes else self._run(arrays, sizes)
+        results = self._shortcut.run(arrays) if self._shortcut else None
+        if results is None:
+            # The caller's own arrays are copied, since an output or a variable may keep one.
+            given = map(kwargs.get, self._inputs)
+            arrays = [a.copy() if a is theirs else a for a, theirs in zip(arrays, given)]
+            sizes, (last_sizes, program) = [array.shape for array in arrays], self._last
+            is_usual = sizes == last_sizes
+            results = program(*arrays) if program and is_usual else self._run(arrays, sizes)
         tensors = map(EagerTensor, results, self._output_dtypes)
         if self._output_names is None:
             return filled(self.structured_outputs, tensors)
@@ -93,8 +100,10 @@ class Signature:
         misfit = self._misfit(sizes)
         if misfit is None:
             program = self._program(declared_shapes=True)
-            self._last = sizes, program
-            return program(*arrays)
+            self._last, results = (sizes, program), program(*arrays)
+            if self._shortcut:
+                self._shortcut.learn(program, arrays)
+            return results
         try:
             return self._program(declared_shapes=False)(*arrays)
         except InvalidArgumentError as error:
@@ -109,13 +118,13 @@ class Signature:
                 )
         return None
 
-    def _program(self, declared_shapes: bool) -> BoundKernel:
+    def _program(self, declared_shapes: bool) -> Program:
         if declared_shapes not in self._programs:
             dims = [spec.dims if declared_shapes else None for spec in self._inputs.values()]
             self._programs[declared_shapes] = self._prepare(dims)
         return self._programs[declared_shapes]
 
-    def _prepare(self, dims: Sequence[Dims]) -> BoundKernel:
+    def _prepare(self, dims: Sequence[Dims]) -> Program:
         """The one place where a signature's graph is decoded and made ready to run."""
         return prepared(
             self.computation.closed(dims), self.computation.resources, f"Signature '{self.name}'"
@@ -252,7 +261,7 @@ def filled(structure: Any, tensors: Iterator[Tensor]) -> Any:
     return nest.map_structure(take, structure)
 
 
-def prepared(function: Function, resources: Resources, what: str) -> BoundKernel:
+def prepared(function: Function, resources: Resources, what: str) -> Program:
     from tensorlet.runtime.program import Program
 
     require_supported(function, what)

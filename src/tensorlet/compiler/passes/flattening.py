@@ -36,8 +36,10 @@ from tensorlet.graph.registry import Effect, Op
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.tensor import EagerTensor, Tensor
 from tensorlet.ops.control_flow import chosen_branch, is_true
+from tensorlet.ops.variables import variable_dims
 
 Edges = list[SymbolicTensor]
+_ACCUMULATIONS = {"AssignAddVariableOp": "AddV2", "AssignSubVariableOp": "Sub"}
 _DOES_NOTHING = frozenset(["NoOp", "ControlTrigger", "DisableCopyOnRead"])
 
 
@@ -91,6 +93,7 @@ class _Builder(Context):
         self.graph, self.job = Graph(), job
         self.targets: list[Node] = []
         self._made: dict[Hashable, Edges] = {}
+        self._read: set[SymbolicTensor] = set()  # handles
         self._expanding = ""
 
     def constant(self, value: Array, dtype: DType, name: str | None = None) -> SymbolicTensor:
@@ -154,6 +157,11 @@ class _Builder(Context):
             if value is not None:
                 dtype = attrs["out_type"]
                 return [self.constant(np.array(value.shape, dtype.numpy), dtype, name)]
+        if type in _ACCUMULATIONS and self._is_weight_update(*inputs):
+            (old,) = self.add("ReadVariableOp", inputs[:1], attrs, f"{name}/read")
+            new = self.add(_ACCUMULATIONS[type], [old, inputs[1]], {"T": old.dtype}, name)
+            assigning = {**attrs, "validate_shape": False}
+            return self.add("AssignVariableOp", [inputs[0], *new], assigning, f"{name}/assign")
 
         node = Node(self.graph, name, type, attrs)
         node.inputs = inputs
@@ -161,11 +169,22 @@ class _Builder(Context):
             key = folding.expression_key(node)
         elif type == "ReadVariableOp":  # the same value, until something is written
             key = folding.expression_key(node), len(self.targets)
+            self._read.add(inputs[0])
         else:
             return self._compute(node)
         if key not in self._made:
             self._made[key] = self._fold(node) or self._compute(node)
         return self._made[key]
+
+    def _is_weight_update(self, handle: SymbolicTensor, change: SymbolicTensor) -> bool:
+        """Whether an accumulation may be taken apart, so that its arithmetic can be compiled.
+
+        That makes it no longer atomic, which a function that has read the variable never was.
+        """
+        if handle not in self._read or change.dtype is not dtypes.float32:
+            return False
+        dims = variable_dims(handle)
+        return bool(dims) and None not in (dims or ()) and dims == change.dims
 
     def _fold(self, node: Node) -> Edges | None:
         if not all(tensor.node.type == "Const" for tensor in node.inputs):

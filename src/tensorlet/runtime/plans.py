@@ -1,0 +1,85 @@
+"""Running a compiled region from the cache alone, which needs neither its graph nor a compiler."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeAlias
+
+from tensorlet.compiler.cpu.pool import pool
+from tensorlet.compiler.cpu.target import current_target
+from tensorlet.compiler.executable import Executable, load_recipe, numbers_of
+from tensorlet.core.dtypes import Array
+from tensorlet.core.errors import ResourceExhaustedError
+from tensorlet.storage import cache
+
+# It gives None if it cannot serve the call, or if an index or a divisor was bad.
+Runner: TypeAlias = Callable[..., "list[Array] | None"]
+
+_MOST_PLANS = 64
+# Sizes as a rule share one executable. A region that needs more than this is not worth compiling.
+MOST_EXECUTABLES = 16
+
+
+def declined(*arrays: Array) -> None:
+    return None
+
+
+class Plans:
+    """A region's executables, and plans for the sizes that it has met most recently.
+
+    `valued` lists the inputs whose values decide shapes.
+    """
+
+    def __init__(self, fingerprint: Callable[[], str], valued: Sequence[int]) -> None:
+        self.fingerprint, self.valued = fingerprint, list(valued)
+        self._plans: dict[Hashable, Runner] = {}
+        self._executables: list[Executable] = []
+        self._arenas: list[Array] = []
+        self._lock = threading.RLock()
+
+    def run(self, arrays: Sequence[Array]) -> list[Array] | None:
+        key: Any = [array.shape for array in arrays]
+        if self.valued:
+            key += numbers_of(arrays, self.valued)
+        return (self._plans.get(key := tuple(key)) or self._plan(key, arrays))(*arrays)
+
+    def _plan(self, key: Hashable, arrays: Sequence[Array]) -> Runner:
+        with self._lock:
+            try:
+                plan = self._bind(arrays)
+            except ResourceExhaustedError:
+                plan = declined  # the NumPy kernels name the tensor that is too large, if one is
+            if len(self._plans) >= _MOST_PLANS:
+                del self._plans[next(iter(self._plans))]
+            self._plans[key] = plan
+        return plan
+
+    def _bind(self, arrays: Sequence[Array]) -> Runner:
+        numbers = numbers_of(arrays, self.valued)
+        for executable in self._executables:
+            if values := executable.recipe.values_for(numbers):
+                return executable.bind(values, self._arenas)
+        found = (
+            self._find(arrays, numbers) if len(self._executables) < MOST_EXECUTABLES else declined
+        )
+        if not isinstance(found, Executable):
+            return found
+        self._executables.append(found)
+        return found.bind(found.recipe.values_for(numbers) or [], self._arenas)
+
+    def _find(self, arrays: Sequence[Array], numbers: list[int]) -> Executable | Runner:
+        target = current_target()
+        for number in range(MOST_EXECUTABLES):
+            action = cache.action_id(
+                self.fingerprint(), self.valued, target, pool().threads, number
+            )
+            if (recipe := load_recipe(action)) is None:
+                break
+            if recipe.values_for(numbers):
+                return Executable.load(recipe) or self._make(arrays, action)
+        return self._make(arrays, action)
+
+    def _make(self, arrays: Sequence[Array], action: str) -> Executable | Runner:
+        """What to do about a call that the cache has no executable for, under `action`."""
+        return declined

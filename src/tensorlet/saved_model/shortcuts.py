@@ -1,0 +1,81 @@
+"""Calling a signature that compiles whole straight from the cache, with its graph left undecoded.
+
+The cache remembers which region a model's files give. That holds while no variable has changed.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from tensorlet.core import settings
+from tensorlet.core.dtypes import Array
+from tensorlet.runtime.plans import Plans
+from tensorlet.storage import cache
+
+if TYPE_CHECKING:
+    from tensorlet.runtime.program import Program
+    from tensorlet.saved_model.reading import Export
+
+
+class _Route(NamedTuple):
+    plans: Plans
+    inputs: list[int]
+    outputs: list[int]
+
+
+class Shortcut:
+    def __init__(self, export: Export, function: str, is_pristine: Callable[[], bool]) -> None:
+        self._export, self._function, self._is_pristine = export, function, is_pristine
+        self._has_learnt = False
+
+    def run(self, arrays: Sequence[Array]) -> list[Array] | None:
+        """The signature's results, or None if it must be run the long way."""
+        if (route := self._route) is None or not self._is_pristine():
+            return None
+        plans, inputs, outputs = route
+        results = plans.run([arrays[position] for position in inputs])
+        return results and [results[position] for position in outputs]
+
+    def learn(self, program: Program, arrays: Sequence[Array]) -> None:
+        """Take the short way from now on, and in later processes, if `program` allows."""
+        from tensorlet.runtime.regions import sole_region
+
+        if self._has_learnt:
+            return
+        self._has_learnt, found = True, sole_region(program.prepared(*arrays))
+        if found and self._is_pristine():
+            region, inputs, outputs = found
+            self._route = _Route(*found)
+            if action := self._action():
+                record = [region.fingerprint(), region.valued, inputs, outputs]
+                cache.put(action, json.dumps(record).encode())
+
+    @cached_property
+    def _route(self) -> _Route | None:
+        action = self._action()
+        if not action or (record := cache.get(action)) is None:
+            return None
+        fingerprint, valued, inputs, outputs = json.loads(record.tobytes())
+        return _Route(Plans(lambda: fingerprint, valued), inputs, outputs)
+
+    def _action(self) -> str | None:
+        """None if the files are no longer those that were loaded."""
+        export = self._export
+        if not settings.jit_enabled() or self._digests is None:
+            return None
+        if export.file_states != export.present_file_states():
+            return None
+        tags = sorted(export.meta_graph.meta_info_def.tags)
+        everything = settings.compile_everything()
+        return cache.action_id(export.folder, self._digests, tags, self._function, everything)
+
+    @cached_property
+    def _digests(self) -> list[tuple[str, str]] | None:
+        try:
+            return [(os.path.basename(p), cache.file_digest(p)) for p in self._export.file_states]
+        except OSError:
+            return None
