@@ -16,9 +16,11 @@ from tensorlet.runtime.program import Program
 from tests.ops import harness
 from tests.ops.table import normal
 
+FAMILIES = ["reductions", "matmul", "segments", "sorting", "linalg"]
+FAMILIES += ["convolution", "pooling", "normalization", "sequences", "images", "signals"]
 CASES = [
     each
-    for family in ("reductions", "matmul", "segments", "sorting", "linalg")
+    for family in FAMILIES
     for each in importlib.import_module(f"tests.ops.cases.{family}").CASES
     if each.differentiate and not (each.fails or each.observe)
     if each.op != "Qr"  # as in TensorFlow, its gradient needs known sizes

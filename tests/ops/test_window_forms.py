@@ -100,16 +100,3 @@ def test_groups(op, groups, outputs):
         normal(2, *[5] * spatial, 6),
         normal(*[2] * spatial, 6 // groups, outputs),
     )
-
-
-@pytest.mark.parametrize("part", ["Input", "Filter"])
-@pytest.mark.parametrize(("op", "spatial"), [("Conv2DBackprop{}V2", 2), ("Conv3DBackprop{}", 3)])
-def test_backward_ops_that_take_the_operand_itself(op, spatial, part):
-    x, w = normal(2, *[4] * spatial, 3), normal(*[2] * spatial, 3, 2)
-    attrs = {"strides": [1] * (spatial + 2), "padding": "SAME"}
-    y, dx, dw = with_gradients(
-        tf, lambda x, w: getattr(tf.raw_ops, op[:6])(input=x, filter=w, **attrs), x, w
-    )
-    backward = getattr(tensorlet.raw_ops, op.format(part))
-    got = backward(input=x, filter=w, out_backprop=upstream(0, y.shape, y.dtype), **attrs)
-    assert_same(got, dx if part == "Input" else dw)

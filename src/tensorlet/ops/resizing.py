@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorlet.core import dtypes, shapes
+from tensorlet.core import shapes
 from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import require
 from tensorlet.core.limits import checked_shape
@@ -212,7 +212,7 @@ define(
 @gradient("ResizeBilinear", "ResizeBicubic", "ResizeNearestNeighbor")
 def _resize_gradient(forward: Forward, dy: Tensor) -> Tensor | None:
     x = forward.inputs[0]
-    if forward.type == "ResizeBicubic" and x.dtype not in (dtypes.float32, dtypes.float64):
+    if not x.dtype.is_floating or (forward.type == "ResizeBicubic" and x.dtype.size < 4):
         return None
     like = shape_of(x)[1:3] if forward.type == "ResizeNearestNeighbor" else x
     return apply(f"{forward.type}Grad", dy, like, **forward.attrs)

@@ -52,6 +52,13 @@ CASES = [
     case("ResizeBicubicGrad", grads=normal(2, 8, 3, 3), original_image=X),
     case("ResizeNearestNeighborGrad", grads=integers(2, 8, 3, 3), size=[5, 7]),
     *(scaled(kernel_type=name, antialias=a) for name in FILTERS.split() for a in (False, True)),
+    case(
+        "ScaleAndTranslateGrad",
+        grads=normal(2, 4, 11, 3),
+        original_image=X,
+        scale=[0.7, 1.6],
+        translation=[0.3, -1],
+    ),
     scaled(images=BYTES, shift=(2, 6), _differentiate=False),
     scaled(images=uniform(1, 90, 4, 2), size=(5, 4), scale=(1 / 18, 1), shift=(0, 0)),
     *(
@@ -67,7 +74,14 @@ CASES = [
         for method in ("bilinear", "nearest")
     ),
     case("CropAndResize", image=X, boxes=normal(0, 4), box_ind=integers(0), crop_size=[2, 2]),
-    case("CropAndResize", image=normal(2, 5, 4, 70), **CROPS, crop_size=[24, 24]),
+    # One box to an image: at this size TensorFlow's gradient threads race on shared pixels.
+    case(
+        "CropAndResize",
+        image=normal(3, 5, 4, 70),
+        boxes=CROPS["boxes"],
+        box_ind=[1, 0, 2],
+        crop_size=[24, 24],
+    ),
     case(
         "CropAndResizeGradImage",
         grads=normal(3, 2, 4, 3),
