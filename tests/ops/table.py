@@ -50,6 +50,16 @@ def failing(op, /, **arguments):
     return Case(op, arguments, fails=True)
 
 
+def attempt(function, /, **arguments):
+    """In a script, what a call gives, or else the name of the OpError that it raises."""
+    try:
+        return function(**arguments)
+    except Exception as error:
+        if not hasattr(error, "error_code"):
+            raise
+        return type(error).__name__
+
+
 def normal(*shape, dtype=np.float32, seed=0):
     rng = np.random.default_rng([seed, *shape])
     values = rng.standard_normal(shape)

@@ -12,6 +12,8 @@ from tests.runtime.twins import Twins, lowered, tensorflow_graph, v1
 FORMS = ["frames", "functional", "lowered"]
 SCRIPTS = []
 
+pytestmark = pytest.mark.usefixtures("interpreted")
+
 
 def script(build):
     """Register `build(x, n, p)`, of a [?, 3] matrix, a count and a flag, which gives fetches."""
@@ -216,6 +218,16 @@ def check(build, form):
 @pytest.mark.parametrize("build", SCRIPTS, ids=lambda build: build.__name__)
 def test_script(build, form):
     check(build, form)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [loop_with_conditional, growing_shape, arrays_outside_loops, write_in_one_branch],
+    ids=lambda build: build.__name__,
+)
+def test_script_with_compiled_regions(build, monkeypatch):
+    monkeypatch.setenv("TENSORLET_JIT", "1")
+    check(build, "frames")
 
 
 def random_program(seed, x, n, p):

@@ -59,7 +59,9 @@ def _python_dtype(array: Array) -> DType:
 
 
 def _byte_strings(value: Any) -> Array:
-    source = np.asarray(value, object)
+    source = np.array(value, object)
+    if {bytes}.issuperset(map(type, source.flat)):
+        return source
     strings = np.empty(source.size, object)
     for index, item in enumerate(source.flat):
         if not isinstance(item, bytes | str):

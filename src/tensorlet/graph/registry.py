@@ -99,6 +99,12 @@ class Op:
         return len(self.outputs) == 1 and not self.outputs[0].is_list
 
     @cached_property
+    def takes_only_arrays(self) -> bool:
+        """Whether the kernel takes the flat inputs, and neither attributes nor a site."""
+        code = getattr(self.kernel, "__code__", None)
+        return not (self.has_list_input or (code and code.co_kwonlyargcount))
+
+    @cached_property
     def runs_functions(self) -> bool:
         return any(attr.kind == "func" for attr in self.attrs.values())
 
@@ -162,6 +168,8 @@ class Op:
         if self.has_one_output:
             (dtype,) = stored
             return lambda *arrays: [asarray(kernel(*arrays), dtype)]
+        if self.outputs and not any(arg.is_list for arg in self.outputs):
+            return lambda *arrays: list(map(asarray, kernel(*arrays), stored))
         return lambda *arrays: list(map(asarray, flatten(kernel(*arrays)), stored))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from itertools import accumulate
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -54,12 +55,19 @@ def rows_of(values: Sequence[Any], splits: Array) -> list[Any]:
     return [values[start:stop] for start, stop in zip(bounds, bounds[1:])]  # noqa: RUF007
 
 
+@lru_cache(256)
+def _few_indices(lengths: tuple[int, ...]) -> Array:
+    pairs = [n for row, size in enumerate(lengths) for at in range(size) for n in (row, at)]
+    indices = np.array(pairs, np.int64).reshape(-1, 2)
+    indices.setflags(write=False)
+    return indices
+
+
 def sparse_layout(lengths: Sequence[int]) -> tuple[Array, list[int]]:
     """The indices and dense shape of a sparse matrix whose rows are filled from the left."""
     total, shape = sum(lengths), [len(lengths), max(lengths, default=0)]
-    if total < _FEW_ENTRIES:
-        pairs = [n for row, size in enumerate(lengths) for at in range(size) for n in (row, at)]
-        return np.array(pairs, np.int64).reshape(total, 2), shape
+    if total + len(lengths) < _FEW_ENTRIES:
+        return _few_indices(tuple(lengths)), shape
     counts = np.array(lengths, np.int64)
     indices = np.empty((total, 2), np.int64)
     indices[:, 0] = np.arange(len(counts)).repeat(counts)

@@ -12,8 +12,9 @@ from tensorlet.core import dtypes, limits, shapes
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dims
+from tensorlet.graph.context import raw
 from tensorlet.graph.graph import Function
-from tensorlet.graph.registry import BoundKernel, Effect, define, op
+from tensorlet.graph.registry import BoundKernel, Effect, composite, define, op
 from tensorlet.graph.site import Site
 from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.rules import same_shape, scalar, scalar_shape
@@ -56,6 +57,25 @@ _define_both(
     kernel=call,
     shape=lambda args, *, f, Tout: _result_dims([f], (), len(Tout)),
 )
+
+
+@composite(
+    "BatchFunction(in_tensors: Tin, captured_tensors: Tcaptured) -> out_tensors: Tout",
+    "f: func; num_batch_threads: int; max_batch_size: int; batch_timeout_micros: int; "
+    "max_enqueued_batches: int = 10; allowed_batch_sizes: list(int) = []; container: string = ''; "
+    "shared_name: string = ''; batching_queue: string = ''; low_priority_max_batch_size: int = 0; "
+    "low_priority_batch_timeout_micros: int = 0; low_priority_allowed_batch_sizes: list(int) = []; "
+    "low_priority_max_enqueued_batches: int = 0; "
+    "mixed_priority_policy: string = 'low_priority_padding_with_max_batch_size'; "
+    "batch_padding_policy: string = 'PAD_UP'; Tin: list(type) >= 1; Tcaptured: list(type); "
+    "Tout: list(type) >= 1; enable_large_batch_splitting: bool = False",
+    effects=_ANY_EFFECT,
+    differences="Each call runs by itself, and is not batched with others.",
+)
+def batch_function(
+    inputs: list[Tensor], captured: list[Tensor], *, f: Function, Tout: Sequence[DType]
+) -> Any:
+    return raw.StatefulPartitionedCall([*inputs, *captured], Tout=Tout, f=f)
 
 
 @op("ToBool(input: T) -> output: bool", "T: type", shape=scalar_shape)

@@ -50,6 +50,14 @@ def _unique(x: Array, axis: Array | None = None) -> tuple[Array, Array, Array]:
     return x.take(firsts, along), numbers, counts
 
 
+def _unique_uncounted(x: Array, axis: Array | None = None) -> tuple[Any, Any]:
+    if axis is not None or x.ndim != 1 or (x.size > _FEW and x.dtype.kind != "O"):
+        return _unique(x, axis)[:2]
+    seen: dict[Any, int] = {}
+    numbers = [seen.setdefault(item, len(seen)) for item in x.tolist()]
+    return np.fromiter(seen, x.dtype, len(seen)), numbers
+
+
 def _unique_shapes(x: Tensor, axis: Tensor | None = None) -> tuple[Dims, Dims, Dims]:
     axes = [] if axis is None else static_ints(axis)
     if axes == []:
@@ -67,7 +75,7 @@ for _version, _inputs, _attrs in [
     define(
         f"Unique{_version}({_inputs}) -> y: T, idx: out_idx",
         _attrs,
-        kernel=lambda *operands: _unique(*operands)[:2],
+        kernel=_unique_uncounted,
         shape=lambda *operands: _unique_shapes(*operands)[:2],
         widen=True,
     )

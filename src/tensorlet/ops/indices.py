@@ -15,6 +15,9 @@ from tensorlet.graph.inference import static_ints
 from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.rules import check_rank
 
+# Up to this many elements, Python's own loops are quicker than a call of NumPy's.
+FEW = 64
+
 
 def ints(x: Array, name: str) -> list[int]:
     """The elements of an operand that must be a vector. An unknown size among them raises."""
@@ -68,9 +71,23 @@ def along(axis: int, item: Any) -> tuple[Any, ...]:
     return (slice(None),) * axis + (item, ...)
 
 
+def are_within(indices: Array, limit: int) -> bool:
+    if indices.size > FEW:
+        return indices.min() >= 0 and indices.max() < limit
+    listed = indices.ravel().tolist()
+    return not listed or (min(listed) >= 0 and max(listed) < limit)
+
+
+def counts_up(x: Array, count: int) -> bool:
+    """Whether `x` is the vector 0, 1, ... of this length."""
+    if x.shape != (count,):
+        return False
+    return x.tolist() == list(range(count)) if count <= FEW else (x == np.arange(count)).all()
+
+
 def check_indices(indices: Array, limit: int, name: str = "indices") -> None:
     """Refuse any index outside `[0, limit)`."""
-    if indices.size and (indices.min() < 0 or indices.max() >= limit):
+    if not are_within(indices, limit):
         place = np.argwhere((indices < 0) | (indices >= limit))[0].tolist()
         value = indices[tuple(place)]
         raise InvalidArgumentError(f"{name}{place or ''} = {value} is not in [0, {limit})")

@@ -8,13 +8,14 @@ import numpy as np
 
 from tensorlet.core import dtypes, limits
 from tensorlet.core.dtypes import Array, DType
-from tensorlet.core.errors import require
+from tensorlet.core.errors import InvalidArgumentError, require
 from tensorlet.core.shapes import Dim, Dims
 from tensorlet.graph.composite import IndexedSlices
 from tensorlet.graph.context import raw
 from tensorlet.graph.inference import dim, rank_of, static_dims
 from tensorlet.graph.registry import Forward, Rule, define, gradient
 from tensorlet.graph.tensor import Tensor
+from tensorlet.ops.indices import are_within, counts_up
 from tensorlet.ops.pointwise import indicator
 from tensorlet.ops.reductions import divide_by_count
 from tensorlet.ops.rules import check_rank, scalar
@@ -38,8 +39,9 @@ def _combine_unsorted(combine: np.ufunc, rows: Array, ids: Array, count: int, em
 
 
 def _check_within(values: Array, bound: int, name: str) -> None:
-    outside = (values < 0) | (values >= bound)
-    require(not outside.any(), "{} {} are out of range [0, {})", name, values[outside][:4], bound)
+    if not are_within(values, bound):
+        outside = values[(values < 0) | (values >= bound)]
+        raise InvalidArgumentError(f"{name} {outside[:4]} are out of range [0, {bound})")
 
 
 def _sorted_count(ids: Array, rows: int) -> int:
@@ -191,6 +193,8 @@ def _sparse(name: str, types: str, power: float) -> None:
     def kernel(data: Array, indices: Array, ids: Array, num_segments: Array | None = None) -> Array:
         check_rank(indices, 1, "indices")
         _check_within(indices, _row_count(data), "indices")
+        if num_segments is None and counts_up(ids, len(indices)):  # one row for each segment
+            return data.take(indices, 0)
         needed = _sorted_count(ids, len(indices))
         count = needed if num_segments is None else scalar(num_segments, "num_segments")
         require(needed <= count, "segment ids must be < num_segments, which is {}", count)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -16,7 +17,7 @@ from tensorlet.graph.context import raw
 from tensorlet.graph.inference import dim, static_dims
 from tensorlet.graph.registry import Forward, gradient, no_gradient, op
 from tensorlet.graph.tensor import Tensor
-from tensorlet.ops.indices import check_indices, flat_offsets, ints, replaced, total
+from tensorlet.ops.indices import check_indices, counts_up, flat_offsets, ints, replaced, total
 from tensorlet.ops.rules import check_rank, scalar, with_rank
 from tensorlet.ops.shaping import reshaped
 
@@ -39,7 +40,7 @@ def check_sparse(indices: Array, values: Array, shape: Array) -> list[int]:
 
 def check_order(indices: Array, offsets: Array) -> None:
     """Refuse indices that repeat, or are not in row-major order."""
-    if len(offsets) > 1 and (wrong := offsets[1:] <= offsets[:-1]).any():
+    if len(offsets) > 1 and np.count_nonzero(wrong := offsets[1:] <= offsets[:-1]):
         row = wrong.argmax() + 1
         fault = "repeated" if offsets[row] == offsets[row - 1] else "out of order"
         raise InvalidArgumentError(f"indices[{row}] = {indices[row].tolist()} is {fault}")
@@ -110,6 +111,13 @@ def _sparse_to_dense_gradient(forward: Forward, dy: Tensor) -> tuple[Tensor | No
     return None, None, taken if values.dims == () else picked, _sum_all(dy) - taken
 
 
+@lru_cache(256)
+def _new_shape(old: tuple[int, ...], wanted: tuple[int, ...]) -> tuple[int, ...]:
+    require(min(old, default=0) >= 0, "sizes must be >= 0, got {}", old)
+    require(not (-1 in wanted and 0 in wanted), "cannot infer the -1 in the empty shape {}", wanted)
+    return reshaped(old, wanted)
+
+
 def _strides(sizes: Any) -> list[int]:
     return [math.prod(sizes[axis + 1 :]) for axis in range(len(sizes))]
 
@@ -124,12 +132,10 @@ def _sparse_reshape_shape(indices: Tensor, shape: Tensor, new_shape: Tensor) -> 
     shape=_sparse_reshape_shape,
 )
 def sparse_reshape(indices: Array, shape: Array, new_shape: Array) -> tuple[Array, Any]:
-    old, wanted = ints(shape, "input_shape"), ints(new_shape, "new_shape")
-    fits = indices.shape[1:] == shape.shape and min(old, default=0) >= 0
-    require(fits, "indices of shape {} do not fit the shape {}", list(indices.shape), old)
-    require(not (-1 in wanted and 0 in wanted), "cannot infer the -1 in the empty shape {}", wanted)
-    new = reshaped(old, wanted)
-    if new == tuple(old):
+    old = tuple(ints(shape, "input_shape"))
+    require(indices.shape[1:] == shape.shape, "indices {} do not fit shape {}", indices.shape, old)
+    new = _new_shape(old, tuple(ints(new_shape, "new_shape")))
+    if new == old:
         return indices, shape
     require(0 not in new or not len(indices), "a tensor of shape {} can have no values", old)
     checked_shape((len(indices), len(new)), indices.itemsize)
@@ -163,6 +169,8 @@ def _filled(indices: Array, values: Array, count: int, default: Array) -> tuple[
     check_rank(default, 0, "default_value")
     checked_shape((count, indices.shape[1]), indices.itemsize)
     rows = indices[:, 0]
+    if counts_up(rows, count):
+        return indices, values, np.zeros(count, bool), rows
     check_indices(rows, count, "rows")
     is_empty = np.bincount(rows, minlength=count) == 0
     (missing,) = is_empty.nonzero()

@@ -169,6 +169,18 @@ def _centered_rms_prop(var: Any, mg: Any, ms: Any, mom: Any, *inputs: Any) -> An
     return var - mom, mg, ms, mom
 
 
+@_optimiser("AddSign", "m", "lr alpha sign_decay beta grad")
+def _add_sign(var: Any, m: Any, lr: Any, alpha: Any, decay: Any, beta: Any, grad: Any) -> Any:
+    m = _towards(m, grad, beta)
+    return var - lr * (alpha + decay * raw.Sign(grad) * raw.Sign(m)) * grad, m
+
+
+@_optimiser("PowerSign", "m", "lr logbase sign_decay beta grad")
+def _power_sign(var: Any, m: Any, lr: Any, logbase: Any, decay: Any, beta: Any, grad: Any) -> Any:
+    m = _towards(m, grad, beta)
+    return var - lr * raw.Exp(logbase * decay * raw.Sign(grad) * raw.Sign(m)) * grad, m
+
+
 def _shrunk(var: Any, rate: Any, l1: Any, l2: Any) -> Any:
     return raw.Sign(var) * raw.Maximum(abs(var) - rate * raw.Relu(l1), 0) / (1 + l2 * rate)
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from tensorlet.core.dtypes import Array, DType
@@ -57,11 +60,12 @@ def _define_scatter(kind: str) -> None:
         cell_of(handle, dtype).update(changed)
 
 
-def _update_by(name: str, handle: Array, *operands: Array, **attrs: object) -> None:
+def _update_by(name: str, operands: Sequence[Array], **attrs: Any) -> None:
     """Replace a variable's value by what the pure op `name` makes of it."""
     pure = registry.lookup(name)
     kernel = pure.bind(pure.complete(attrs))
-    cell_of(handle, pure.output_dtypes(attrs)[0]).update(lambda old: kernel(old, *operands)[0])
+    handle, *others = operands
+    cell_of(handle, attrs["T"]).update(lambda old: kernel(old, *others)[0])
 
 
 def _define_scatter_nd(kind: str) -> None:
@@ -72,7 +76,7 @@ def _define_scatter_nd(kind: str) -> None:
     )
     def scatter_nd(*operands: Array, T: DType, Tindices: DType, bad_indices_policy: str) -> None:
         attrs = {"T": T, "Tindices": Tindices, "bad_indices_policy": bad_indices_policy}
-        _update_by(f"TensorScatter{kind}", *operands, **attrs)
+        _update_by(f"TensorScatter{kind}", operands, **attrs)
 
 
 for _kind in SCATTERS:
@@ -98,7 +102,7 @@ def strided_slice_assign(
 ) -> None:
     _update_by(
         "TensorStridedSliceUpdate",
-        *operands,
+        operands,
         T=T,
         Index=Index,
         begin_mask=begin_mask,

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy import asarray
 
 from tensorlet.compiler.passes.functions import REGION, STRUCTURED
 from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import KERNEL_FAULTS, at_node
 from tensorlet.graph import registry
 from tensorlet.graph.context import entered
-from tensorlet.graph.graph import Body, Function, Node
+from tensorlet.graph.graph import Body, Function, Node, SymbolicTensor
 from tensorlet.graph.registry import BoundKernel
 from tensorlet.graph.site import Resources, Site
 from tensorlet.graph.tensor import EagerTensor
+from tensorlet.runtime.shortcuts import shortcut_for
 
 # What stateful nodes keep from run to run, by node name.
 States: TypeAlias = dict[str, dict[str, Any]]
@@ -27,11 +30,48 @@ LIVE_INTERPRETERS: weakref.WeakSet[Interpreter] = weakref.WeakSet()
 
 
 class _Step(NamedTuple):
-    kernel: BoundKernel
+    kernel: Callable[..., Any]
     operands: _Picker
-    results: slice
-    last_uses: list[int]
+    results: int | slice  # one slot for a shortcut, whose result is then cast to `stored`
+    stored: np.dtype[Any] | None
     node: Node
+
+
+class _Slots:
+    """Places for a run's values. A value is dropped when a later one takes its place."""
+
+    def __init__(self, body: Body) -> None:
+        self.of = {tensor: slot for slot, tensor in enumerate(body.inputs)}
+        self.initial: list[Array | None] = [None] * len(body.inputs)
+        self._uses = Counter(t for node in body.graph.nodes.values() for t in node.inputs)
+        self._uses.update(body.outputs)
+        self._free: list[int] = []
+
+    def hold(self, tensor: SymbolicTensor, value: Array) -> None:
+        self.of[tensor] = len(self.initial)
+        self.initial.append(value)
+
+    def read(self, tensors: Sequence[SymbolicTensor]) -> _Picker:
+        for tensor in tensors:
+            self._uses[tensor] -= 1
+            if not self._uses[tensor] and tensor.node.inputs:  # constants hold no run's memory
+                self._free.append(self.of[tensor])
+        slots = [self.of[tensor] for tensor in tensors]
+        if len(slots) > 1:
+            return itemgetter(*slots)
+        return itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
+
+    def write(self, tensors: Sequence[SymbolicTensor]) -> slice:
+        if len(tensors) == 1 and self._free:
+            start = self._free.pop()
+        else:
+            start = len(self.initial)
+            self.initial += [None] * len(tensors)
+        for slot, tensor in enumerate(tensors, start):
+            self.of[tensor] = slot
+            if tensor not in self._uses:
+                self._free.append(slot)
+        return slice(start, start + len(tensors))
 
 
 class Interpreter:
@@ -42,50 +82,40 @@ class Interpreter:
 
     def __init__(self, body: Body, resources: Resources, states: States | None = None) -> None:
         self._resources, self._states = resources, {} if states is None else states
-        self._input_count = len(body.inputs)
-        slots = {tensor: slot for slot, tensor in enumerate(body.inputs)}
-        self._initial: list[Array | None] = []  # the slots that follow the inputs
+        self._full_kernels: dict[Node, BoundKernel] = {}
         self._steps: list[_Step] = []
-        last_step: dict[int, _Step] = {}
+        slots = _Slots(body)
         for node in body.graph.nodes.values():
-            if node.outputs and node.outputs[0] in slots:
-                continue
-            start = self._input_count + len(self._initial)
-            produced = range(start, start + len(node.outputs))
-            slots.update(zip(node.outputs, produced))
             if node.type == "Const":
-                self._initial.append(node.attrs["value"])
-                continue
-            self._initial += [None] * len(produced)
-            used = [slots[tensor] for tensor in node.inputs]
-            step = _Step(self._bind(node), _picker(used), slice(start, produced.stop), [], node)
-            self._steps.append(step)
-            last_step.update(
-                dict.fromkeys([*produced, *filter(last_step.__contains__, used)], step)
-            )
-        returned = [slots[tensor] for tensor in body.outputs]
-        for slot in last_step.keys() - returned:
-            last_step[slot].last_uses.append(slot)
-        self._results = _picker(returned)
+                slots.hold(node.outputs[0], node.attrs["value"])
+            elif not (node.outputs and node.outputs[0] in slots.of):
+                self._steps.append(self._step(node, slots.read(node.inputs), slots))
+        self._results, self._initial = slots.read(body.outputs), slots.initial[len(body.inputs) :]
         LIVE_INTERPRETERS.add(self)
 
-    def __call__(self, *arrays: Array) -> list[Array]:
-        if len(arrays) != self._input_count:
-            raise TypeError(f"the function takes {self._input_count} tensors, not {len(arrays)}")
-        with np.errstate(all="ignore"):
-            return self.run(*arrays)
+    def _step(self, node: Node, operands: _Picker, slots: _Slots) -> _Step:
+        results = slots.write(node.outputs)
+        if shortcut := shortcut_for(node):
+            return _Step(shortcut, operands, results.start, node.outputs[0].dtype.numpy, node)
+        return _Step(self._bind(node), operands, results, None, node)
 
     def run(self, *arrays: Array) -> list[Array]:
         """Call it from within a kernel, where NumPy's warnings are silenced already."""
-        slots = [*arrays, *self._initial]
+        slots: list[Any] = [*arrays, *self._initial]
         try:
-            for kernel, operands, results, last_uses, node in self._steps:  # noqa: B007
-                slots[results] = kernel(*operands(slots))
-                for slot in last_uses:
-                    slots[slot] = None
+            for kernel, operands, results, stored, node in self._steps:
+                if stored is None:
+                    slots[results] = kernel(*operands(slots))
+                    continue
+                try:
+                    slots[results] = asarray(kernel(*operands(slots)), stored)
+                except KERNEL_FAULTS:
+                    (slots[results],) = self._full_kernel(node)(*operands(slots))
         except KERNEL_FAULTS as fault:
             raise at_node(fault, node.name, node.type) from None
         return list(self._results(slots))
+
+    __call__ = np.errstate(all="ignore")(run)
 
     @contextmanager
     def wrapping(self, wrap: Callable[[BoundKernel, Node], BoundKernel]) -> Iterator[None]:
@@ -97,17 +127,21 @@ class Interpreter:
         finally:
             self._steps = plain
 
+    def _full_kernel(self, node: Node) -> BoundKernel:
+        return self._full_kernels.get(node) or self._full_kernels.setdefault(node, self._bind(node))
+
     def _bind(self, node: Node) -> BoundKernel:
         if node.type == REGION:
             return node.attrs["kernel"]
         op = node.definition or registry.lookup(node.type)
+        resources = resources_of(node, self._resources)
         if op.kernel is None and op.expand:
-            return _expanding_eagerly(node, self._resources)
+            return _expanding_eagerly(node, resources)
         if node.type in STRUCTURED:
             return op.bind(node.attrs, Site(node.name, self._resources, self._interpret))
         state = self._states.setdefault(node.name, {}) if op.effects else {}
         try:
-            return op.bind(node.attrs, Site(node.name, self._resources, self._prepare, state))
+            return op.bind(node.attrs, Site(node.name, resources, self._prepare, state))
         except KERNEL_FAULTS as fault:
             raise at_node(fault, node.name, node.type) from None
 
@@ -120,10 +154,9 @@ class Interpreter:
         return Program(function, self._resources)
 
 
-def _picker(slots: list[int]) -> _Picker:
-    if len(slots) > 1:
-        return itemgetter(*slots)
-    return itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
+def resources_of(node: Node, default: Resources) -> Resources:
+    """A loaded model's nodes keep to its variables and file rights, whoever calls them."""
+    return node.attrs.get("_resources", default)
 
 
 def _expanding_eagerly(node: Node, resources: Resources) -> BoundKernel:

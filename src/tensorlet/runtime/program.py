@@ -12,10 +12,10 @@ from tensorlet.compiler.passes.baking import Oven
 from tensorlet.compiler.passes.preparing import listing, prepare
 from tensorlet.core import dtypes, settings
 from tensorlet.core.dtypes import Array
-from tensorlet.graph.graph import Body, Function
+from tensorlet.graph.graph import Body, Function, Node
 from tensorlet.graph.site import Resources, Site
 from tensorlet.ops.variables import EPOCH, Cell
-from tensorlet.runtime.interpreter import Interpreter, States
+from tensorlet.runtime.interpreter import Interpreter, States, resources_of
 from tensorlet.runtime.regions import with_regions
 
 # A program whose assumptions have failed this often stops making any.
@@ -53,7 +53,11 @@ class Program:
         self._lock = threading.RLock()
 
     def __call__(self, *arrays: Array) -> list[Array]:
-        return [_read_only(result) for result in self._current(arrays).interpreter(*arrays)]
+        return list(map(_read_only, self.run(*arrays)))
+
+    def run(self, *arrays: Array) -> list[Array]:
+        """The results as they are: they may be constants, arguments or variables' values."""
+        return self._current(arrays).interpreter(*arrays)
 
     def prepared(self, *arrays: Array) -> Body:
         """The body that a call with these arguments would run."""
@@ -61,12 +65,15 @@ class Program:
 
     def _current(self, arrays: Sequence[Array]) -> _Version:
         version = self._version
-        if version is None or version.epoch is not EPOCH.token or _other_handles(version, arrays):
-            with self._lock:
-                if self._version is None or not self._still_holds(self._version, arrays):
-                    self._version = self._prepare(arrays)
-                return self._version
-        return version
+        if version and version.epoch is EPOCH.token and len(arrays) == len(version.body.inputs):  # noqa: SIM102
+            if not (version.handles and _other_handles(version, arrays)):
+                return version
+        if len(arrays) != (count := len(self.function.body.inputs)):
+            raise TypeError(f"{self.function.name} takes {count} tensors, not {len(arrays)}")
+        with self._lock:
+            if self._version is None or not self._still_holds(self._version, arrays):
+                self._version = self._prepare(arrays)
+            return self._version
 
     def _still_holds(self, version: _Version, arrays: Sequence[Array]) -> bool:
         epoch = EPOCH.token
@@ -83,10 +90,6 @@ class Program:
 
     def _prepare(self, arrays: Sequence[Array]) -> _Version:
         started, epoch, source = time.perf_counter(), EPOCH.token, self.function.body
-        if len(arrays) != len(source.inputs):
-            raise TypeError(
-                f"{self.function.name} takes {len(source.inputs)} tensors, not {len(arrays)}"
-            )
         hopeful = self._surprises < _MOST_SURPRISES
         handles = {
             index: arrays[index]
@@ -110,9 +113,9 @@ class Program:
         settings.debug(settings.GRAPHS, lambda: f"{self.function.name}:\n{listing(body, '  ')}")
         return _Version(body, interpreter, epoch, oven.baked, handles)
 
-    def _site(self, name: str) -> Site:
-        state = self._states.setdefault(name, {})
-        return Site(name, self.resources, lambda f: Program(f, self.resources), state)
+    def _site(self, node: Node) -> Site:
+        resources = resources_of(node, self.resources)
+        return Site(node.name, resources, lambda function: Program(function, resources))
 
 
 def _other_handles(version: _Version, arrays: Sequence[Array]) -> list[int]:
@@ -125,5 +128,5 @@ def _other_handles(version: _Version, arrays: Sequence[Array]) -> list[int]:
 
 def _read_only(array: Array) -> Array:
     view = array.view()
-    view.setflags(write=False)
+    view.setflags(False)
     return view

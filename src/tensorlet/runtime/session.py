@@ -7,6 +7,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,13 +25,49 @@ from tensorlet.runtime.interpreter import States
 from tensorlet.runtime.program import Program
 
 _MOST_PROGRAMS = 128
+_PLAIN_KEYS = frozenset([str, SymbolicTensor, Node])
+
+
+class _Feed:
+    """Converts and checks what is fed to one tensor."""
+
+    def __init__(self, tensor: SymbolicTensor) -> None:
+        self._tensor, self._stored = tensor, tensor.dtype.numpy
+        self._last_shape: tuple[int, ...] | None = None
+
+    def __call__(self, value: Any) -> Array:
+        is_ready = type(value) is np.ndarray and value.dtype == self._stored
+        array = value if is_ready and not self._stored.hasobject else self._converted(value)
+        if array.shape != self._last_shape:
+            if not shapes.compatible(array.shape, self._tensor.dims):
+                raise ValueError(
+                    f"Cannot feed value of shape {array.shape} for Tensor {self._tensor.name}, "
+                    f"which has shape {self._tensor.shape}"
+                )
+            self._last_shape = array.shape
+        return array
+
+    def _converted(self, value: Any) -> Array:
+        name, dtype = self._tensor.name, self._tensor.dtype
+        if isinstance(value, SymbolicTensor):
+            raise TypeError(f"The value fed to '{name}' must be an array, not a graph's tensor.")
+        if isinstance(value, Tensor):
+            value = np.asarray(value)
+        if dtype is dtypes.string:
+            return to_array(value, dtype)[0]
+        if self._stored.hasobject:
+            return value if isinstance(value, np.ndarray) else dtypes.box(value)
+        try:
+            return np.asarray(value, self._stored)
+        except OverflowError:
+            raise TypeError(f"{value} does not fit '{name}', which is {dtype.name}.") from None
 
 
 class _Step(NamedTuple):
     """One combination of fetches and feeds."""
 
     program: Program
-    feeds: list[SymbolicTensor]
+    feeds: list[_Feed]
     has_value: list[bool]  # for each fetch: a node has none
 
 
@@ -76,14 +113,20 @@ class Session:
         """Compute `fetches`, a structure of tensors, nodes, variables and names, in kind."""
         if self._closed:
             raise RuntimeError("Attempted to use a closed Session.")
-        feeds = _flat_feeds(feed_dict or {})
-        step = self._step(nest.flatten(fetches, expand_composites=True), feeds)
-        arrays = list(map(_fed_array, feeds.values(), step.feeds))
-        if step.program.prepared(*arrays).targets:  # a variable might keep the caller's array
+        feeds = feed_dict or {}
+        if not _PLAIN_KEYS.issuperset(map(type, feeds)):
+            feeds = _flat_feeds(feeds)
+        is_flat = type(fetches) is list and _PLAIN_KEYS.issuperset(map(type, fetches))
+        flat = fetches if is_flat else nest.flatten(fetches, expand_composites=True)
+        program, converters, has_value = self._step(flat, feeds)
+        arrays = list(map(call, converters, feeds.values()))
+        if program.prepared(*arrays).targets:  # a variable might keep the caller's array
             arrays = [array.copy() for array in arrays]
-        results = iter(step.program(*arrays))
-        leaves = (next(results).copy() if valued else None for valued in step.has_value)
-        return _fill(fetches, leaves)
+        results = [array.copy() if array.ndim else array[()] for array in program.run(*arrays)]
+        if len(results) < len(has_value):
+            values = iter(results)
+            results = [next(values) if valued else None for valued in has_value]
+        return results if is_flat else nest.fill(fetches, iter(results), expand_composites=True)
 
     def make_callable(
         self, fetches: Any, feed_list: Sequence[Any] | None = None, accept_options: bool = False
@@ -93,12 +136,12 @@ class Session:
         for fetch in nest.flatten(fetches, expand_composites=True):
             self._element(fetch, "fetch")
 
-        def call(*values: Any, **options: Any) -> Any:
+        def run(*values: Any, **options: Any) -> Any:
             if len(values) != len(keys):
                 raise TypeError(f"Expected {len(keys)} values to feed, but got {len(values)}.")
             return self.run(fetches, dict(zip(keys, values)), **options)
 
-        return call
+        return run
 
     def _step(self, fetches: list[Any], feeds: Mapping[Any, Any]) -> _Step:
         # Names are resolved only once: a graph may grow, but what a name means does not change.
@@ -120,7 +163,8 @@ class Session:
         targets = [each for each in wanted if isinstance(each, Node)]
         function = Function("session", Body(self.graph, inputs, outputs, targets))
         program = Program(function, self.resources, self._states)
-        return _Step(program, inputs, [isinstance(each, SymbolicTensor) for each in wanted])
+        has_value = [isinstance(each, SymbolicTensor) for each in wanted]
+        return _Step(program, list(map(_Feed, inputs)), has_value)
 
     def _element(self, value: Any, role: str) -> SymbolicTensor | Node:
         if isinstance(value, str | bytes):
@@ -199,13 +243,12 @@ def get_default_session() -> Session | None:
 def _folders(allowed: Any) -> tuple[str, ...] | None:
     if isinstance(allowed, bool):
         return None if allowed else ()
-    return tuple(map(os.fspath, [allowed] if isinstance(allowed, str | os.PathLike) else allowed))
+    listed = [allowed] if isinstance(allowed, str | os.PathLike) else allowed
+    return tuple(os.fspath(folder) for folder in listed)
 
 
 def _flat_feeds(feed_dict: Mapping[Any, Any]) -> Mapping[Any, Any]:
     """Feeds whose keys are single tensors, rather than tuples or composite tensors."""
-    if not any(isinstance(key, tuple | nest.Expandable) for key in feed_dict):
-        return feed_dict
     flat: dict[Any, Any] = {}
     for keys, values in feed_dict.items():
         for key, value in zip(nest.flatten(keys), nest.flatten_up_to(keys, values)):
@@ -215,29 +258,3 @@ def _flat_feeds(feed_dict: Mapping[Any, Any]) -> Mapping[Any, Any]:
             parts = value._components() if isinstance(value, nest.Expandable) else value
             flat.update(zip(key._components(), parts, strict=True))
     return flat
-
-
-def _fed_array(value: Any, tensor: SymbolicTensor) -> Array:
-    if isinstance(value, Tensor):
-        raise TypeError(f"The value fed to '{tensor.name}' must be an array, not a Tensor.")
-    if tensor.dtype is dtypes.string:
-        array = to_array(value, dtypes.string)[0]
-    elif tensor.dtype.numpy.kind == "O":
-        array = value if isinstance(value, np.ndarray) else dtypes.box(value)
-    else:
-        try:
-            array = np.asarray(value, tensor.dtype.numpy)
-        except OverflowError:
-            raise TypeError(f"{value} does not fit '{tensor.name}', {tensor.dtype.name}.") from None
-    if not shapes.compatible(array.shape, tensor.dims):
-        raise ValueError(
-            f"Cannot feed value of shape {array.shape} for Tensor {tensor.name}, "
-            f"which has shape {tensor.shape}"
-        )
-    return array
-
-
-def _fill(fetches: Any, leaves: Iterator[Array | None]) -> Any:
-    """The results in the structure of the fetches, with scalars in place of 0-d arrays."""
-    plain = (leaf if leaf is None or leaf.ndim else leaf[()] for leaf in leaves)
-    return nest.fill(fetches, plain, expand_composites=True)

@@ -25,7 +25,7 @@ class Oven:
     """
 
     def __init__(
-        self, site_for: Callable[[str], Site], changing: Iterable[Cell] = (), enabled: bool = True
+        self, site_for: Callable[[Node], Site], changing: Iterable[Cell] = (), enabled: bool = True
     ) -> None:
         self.site_for = site_for
         self.baked: dict[Cell, Array | None] = {}
@@ -45,7 +45,7 @@ class Oven:
             return None
         assert node.definition
         try:
-            return node.definition.bind(node.attrs, self.site_for(node.name))()[0]
+            return node.definition.bind(node.attrs, self.site_for(node))()[0]
         except KERNEL_FAULTS:
             return None
 

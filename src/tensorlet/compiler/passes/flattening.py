@@ -189,7 +189,7 @@ class _Builder(Context):
     def _fold(self, node: Node) -> Edges | None:
         if not all(tensor.node.type == "Const" for tensor in node.inputs):
             return None
-        values = folding.is_plain(node) and folding.fold(node, self.job.oven.site_for(node.name))
+        values = folding.is_plain(node) and folding.fold(node, self.job.oven.site_for(node))
         if not values:
             return None
         return [self.constant(v, t.dtype, node.name) for v, t in zip(values, node.outputs)]

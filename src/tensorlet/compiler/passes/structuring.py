@@ -94,8 +94,7 @@ class _Placer:
 
     def _place(self, node: Node) -> None:
         kind, values = kind_of(node), self.state.values
-        awaited = [] if kind == "ControlTrigger" else [*node.inputs, *node.control_inputs]
-        guard = _join(map(self._guard, awaited))
+        guard = () if kind == "ControlTrigger" else self._awaited_guard(node)
         self._set_guard(node, guard)
         if guard is None:
             return
@@ -114,6 +113,9 @@ class _Placer:
 
     def _guard(self, item: Node | SymbolicTensor) -> Guard:
         return self._guards.get(item, ())
+
+    def _awaited_guard(self, node: Node) -> Guard:
+        return _join([*map(self._guard, node.inputs), *map(self._guard, node.control_inputs)])
 
     def _set_guard(self, node: Node, guard: Guard) -> None:
         if guard != ():
@@ -224,8 +226,7 @@ class _Placer:
         if frame.loop_cond is None:  # it runs just once
             self.place_all([*frame.schedule(), *frame.exits])
             return
-        arriving = [item for node in frame.enters for item in (*node.inputs, *node.control_inputs)]
-        guard = _join(map(self._guard, arriving))
+        guard = _join(self._awaited_guard(node) for node in frame.enters)
         for node in frame.exits:
             self._set_guard(node, guard)
         if guard is None:
