@@ -5,16 +5,13 @@ Each checks its operands, so that a graph built here cannot reach outside its bu
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from functools import partial
 from itertools import zip_longest
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from tensorlet.compiler import ir
-from tensorlet.compiler import layout as layouts
 from tensorlet.compiler.ir import View, expect
 from tensorlet.compiler.layout import coalesce, dense_strides, peel
 from tensorlet.compiler.symbolic import Size, Sym, hint, is_static, plain, product, same
@@ -22,8 +19,6 @@ from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array, DType
 
 Operand: TypeAlias = "View | Array | Size | float"
-# In multiply-adds: to fetch a weight from memory, and to transform a value for Winograd's method.
-_WEIGHT_COST, _TRANSFORM_COST = 18, 20
 PREDICATES = frozenset(["less", "less_equal", "equal", "not_equal"])
 
 
@@ -131,41 +126,6 @@ def contract(a: View, b: View) -> View:
     return ir.Contract(a.dtype, product(shape), [a.by_axis()[0], b]).view(shape)
 
 
-def winograd(patches: View, filters: View) -> View | None:
-    """[batch, height, width, 3, 3, channels] patches by Winograd's method, if that is quicker."""
-    if patches.shape[3:-1] != (3, 3) or patches.ndim != 6 or filters.constant() is None:
-        return None
-    parts = layouts.split(patches.layout, patches.shape)
-    if parts is None or any(len(part) != 1 for part in parts[1:]) or len(parts[0]) > 1:
-        return None
-    down, across, tap_down, tap_across, channel = (part[0][1] for part in parts[1:])
-    if not (same(down, tap_down) and same(across, tap_across) and same(channel, 1)):
-        return None
-    batch, height, width, _, _, channels = patches.shape
-    columns = filters.shape[-1]
-    sizes = map(hint, (batch, height, width, channels, columns))
-    side = min([1, 2, 4], key=partial(_convolution_cost, *sizes))
-    if side == 1 or not (height >= side and width >= side and channels == filters.shape[-2]):
-        return None
-    strides = [parts[0][0][1] if parts[0] else 0, down, across, 1]
-    image = patches.restrided([batch, height + 2, width + 2, filters.shape[-2]], strides)
-    shape = [batch, height, width, columns]
-    inputs = [image, filters.reshape([9, *filters.shape[-2:]])]
-    return ir.Winograd(image.dtype, product(shape), inputs, side).view(shape)
-
-
-def _convolution_cost(
-    batch: int, height: int, width: int, channels: int, columns: int, side: int
-) -> float:
-    """In multiply-adds, for Winograd's tiles of a side; 1 stands for direct convolution."""
-    tiles, points = batch * -(-height // side) * -(-width // side), (side + 2) ** 2
-    if side > min(height, width):
-        return math.inf
-    multiplying, fetching = (n * points * channels * columns for n in (tiles, _WEIGHT_COST))
-    transforming = tiles * points * (max(channels, 16) + max(columns, 16)) * _TRANSFORM_COST
-    return math.hypot(multiplying, fetching) + (transforming if side > 1 else 0)
-
-
 def _hoist_from_loop(a: View, b: View) -> View | None:
     """Turn `xs[i] @ b` in a loop into `(xs @ b)[i]`: one large product, ahead of the loop."""
     node = a.node
@@ -245,4 +205,8 @@ def pad(x: View, margins: Sequence[Sequence[Any]], value: Operand = 0) -> View:
                 border = [*x.shape[:axis], count, *shape[axis + 1 :]]
                 corner = [*befores[:axis], start, *[0] * (x.ndim - axis - 1)]
                 pieces.append((filler.restrided(border, [0] * x.ndim), corner, steps))
-    return assemble(shape, [*pieces, (x, befores, steps)])
+    # The interior comes first, so that the memory is not taken until it is needed.
+    padded = assemble(shape, [(x, befores, steps), *pieces])
+    assert isinstance(padded.node, ir.Assemble)
+    padded.node.padding = ir.Padding(x.shape, tuple(shape), tuple(befores), filler)
+    return padded

@@ -12,10 +12,14 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from typing import TYPE_CHECKING
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.layout import Layout, coalesce, peel
 from tensorlet.compiler.symbolic import Size, common_factor, hint, is_static, same
+
+if TYPE_CHECKING:
+    from tensorlet.compiler.depth_first import Feeder
 
 Anchor = ir.Contract | ir.Window | ir.Winograd
 Fusable = ir.Map | ir.Lookup | ir.Reduce | Anchor
@@ -32,6 +36,7 @@ class Group:
     anchor: Anchor | None = None
     columns: Size | None = None  # once an anchor or a reduction has fixed it
     per_row: set[ir.Node] = field(default_factory=set)  # members with one value a row
+    feeder: Feeder | None = None  # a product that is computed here too, for a window to read
 
     def reads(self) -> list[tuple[ir.Node, ir.View]]:
         """Each member with each of its inputs that comes from memory, the anchor's aside."""

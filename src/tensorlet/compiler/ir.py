@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -108,9 +108,19 @@ class Contract(Node):
 
 @dataclass(eq=False)
 class Winograd(Node):
-    """A padded NHWC image convolved with [3 * 3, channels, columns], in tiles of side `tile`."""
+    """A padded NHWC image, convolved in output tiles of side `tile`.
+
+    Its filters are [3 * 3, channels, columns] if constant, and otherwise transformed already.
+    """
 
     tile: int
+
+
+class Padding(NamedTuple):
+    inner: tuple[Size, ...]
+    outer: tuple[Size, ...]
+    corner: tuple[Size, ...]
+    filler: View
 
 
 @dataclass(eq=False)
@@ -118,6 +128,14 @@ class Assemble(Node):
     """An array made of its inputs, each written at an offset and in a layout of its own."""
 
     places: list[tuple[Size, Layout]]
+    padding: Padding | None = None  # if it is `inputs[0]` with a margin
+
+
+@dataclass(eq=False)
+class Part(Node):
+    """The memory of `whole`, as soon as its piece `inputs[0]` has been written there."""
+
+    whole: Assemble
 
 
 @dataclass(eq=False)

@@ -42,6 +42,8 @@ class Storage:
                 self._buffers[node] = self.constant(node.array)
             elif isinstance(node, ir.Final):
                 self._buffers[node] = self.buffer(node.carry)
+            elif isinstance(node, ir.Part):
+                self._buffers[node] = self.buffer(node.whole)
             else:
                 self._buffers[node] = self.temporary(node.size * node.dtype.size)
         return self._buffers[node]

@@ -14,9 +14,9 @@ from tensorlet.compiler.cpu.kernel import Machine
 from tensorlet.compiler.cpu.machine_code import code_for
 from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.executable import Executable, Recipe
-from tensorlet.compiler.folding import fold_channel_arithmetic
 from tensorlet.compiler.formulas import FormulaWriter
 from tensorlet.compiler.memory import Buffer, Storage, pack_constants, plan_arena
+from tensorlet.compiler.rewrites import rewrite
 from tensorlet.compiler.schedule import schedule
 from tensorlet.compiler.steps import Argument, Launch, LeaveUnless, Repeat, Step, lifetimes
 from tensorlet.compiler.symbolic import Size, Sym, plain
@@ -42,7 +42,7 @@ def compile_region(
             shared = output.node in slots
             slots[(output.copy() if shared else output.in_own_memory()).node] = slot
     outputs = list(slots)
-    fold_channel_arithmetic(outputs)
+    rewrite(outputs)
     nodes = ir.in_order(outputs)
     slots |= {n: abi.FIRST_INPUT_SLOT + n.position for n in nodes if isinstance(n, ir.Input)}
     with ThreadPoolExecutor(threads, "tensorlet-compile") as compilers:

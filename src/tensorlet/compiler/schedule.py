@@ -9,6 +9,7 @@ from tensorlet.compiler import ir
 from tensorlet.compiler.cpu.generators import generate
 from tensorlet.compiler.cpu.kernel import Machine
 from tensorlet.compiler.cpu.loops import update_kernel
+from tensorlet.compiler.depth_first import join_products_to_windows
 from tensorlet.compiler.fusion import fuse
 from tensorlet.compiler.steps import LeaveUnless, Repeat, Step
 
@@ -24,6 +25,7 @@ class _Scheduler:
         self, machine: Machine, nodes: Sequence[ir.Node], outputs: Sequence[ir.Node]
     ) -> None:
         self.machine, self.groups = machine, fuse(nodes, outputs)
+        join_products_to_windows(self.groups, nodes, outputs)
         self.steps: list[Step] = []
         self.readers = Counter(view.node for node in nodes for view in node.inputs)
         self.scopes: dict[ir.Loop | None, list[ir.Node]] = defaultdict(list)

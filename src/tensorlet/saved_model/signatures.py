@@ -86,7 +86,7 @@ class Signature:
         if results is None:
             # The caller's own arrays are copied, since an output or a variable may keep one.
             given = map(kwargs.get, self._inputs)
-            arrays = [a.copy() if a is theirs else a for a, theirs in zip(arrays, given)]
+            arrays = [np.array(a) if a is theirs else a for a, theirs in zip(arrays, given)]
             sizes, (last_sizes, program) = [array.shape for array in arrays], self._last
             is_usual = sizes == last_sizes
             results = program(*arrays) if program and is_usual else self._run(arrays, sizes)

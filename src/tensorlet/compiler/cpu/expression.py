@@ -49,8 +49,9 @@ class Expression:
                 width = 1 if group.is_per_row(reader) else columns
                 self.streams[view] = _stream(start, view.dtype, view.layout, width)
         root = group.root
-        buffer = kernel.machine.storage.destination(root)
-        pointer = kernel.pointer(buffer, group.offset * root.dtype.size)
+        pointer = kernel.local.get(root) or kernel.pointer(
+            kernel.machine.storage.destination(root), group.offset * root.dtype.size
+        )
         width = 1 if root in group.per_row else columns
         self.streams[None] = _stream(pointer, root.dtype, group.layout, width)
 

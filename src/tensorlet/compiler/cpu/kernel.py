@@ -55,6 +55,7 @@ class Kernel(Function):
         self.machine, self.target, self.lanes = machine, machine.target, machine.target.lanes
         self.floats = Type("float", self.lanes)
         self._frame, self._table, self.task, self.thread = self.parameters
+        self.local: dict[ir.Node, Value] = {}  # where the values that stay in the kernel start
         self._arguments: list[Argument] = []
         self._loaded: dict[Hashable, Value] = {}
 
@@ -112,6 +113,8 @@ class Kernel(Function):
         return self.emit(PTR, f"getelementptr i8, {base}, {start}", at_entry=True)
 
     def start_of(self, view: ir.View) -> Value:
+        if view.node in self.local:
+            return self.local[view.node]
         return self.pointer(self.machine.storage.buffer(view.node), view.offset * view.dtype.size)
 
     def constant_array(self, array: Array) -> Value:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.cpu.expression import Expression
-from tensorlet.compiler.cpu.kernel import Kernel, Machine
+from tensorlet.compiler.cpu.kernel import Kernel
 from tensorlet.compiler.cpu.llvm import I64, PTR, VOID, Int, Value
 from tensorlet.compiler.cpu.panels import Panels, even_share, pack_panels
 from tensorlet.compiler.cpu.tile import MOST_ROWS, Job
@@ -20,7 +20,7 @@ from tensorlet.compiler.symbolic import Size, ceil_div, hint, maximum, minimum, 
 
 _PASS_FLOATS = 32 * 1024  # of a panel: it and the next, being prefetched, share the L2 cache
 _BLOCK_FLOATS = 64 * 1024  # of A, which every panel reads again
-_MOST_TILES = 24  # in a block
+MOST_TILES = 24  # in a block
 _TASKS_PER_THREAD = 8  # so that one task more or less does not leave a thread idle for long
 
 
@@ -47,9 +47,9 @@ class Passes(NamedTuple):
 
 
 class MatmulKernel:
-    def __init__(self, machine: Machine, group: Group) -> None:
+    def __init__(self, kernel: Kernel, group: Group, vectors: int = 0) -> None:
         assert isinstance(group.anchor, ir.Contract)
-        self.kernel, self.node = Kernel(machine), group.anchor
+        self.kernel, self.node = kernel, group.anchor
         self.a, self.b = self.node.inputs
         (self.batch, self.rows, self.depth), self.columns = self.a.shape, self.b.shape[2]
         self.expression = Expression(self.kernel, group, self.columns)
@@ -59,7 +59,7 @@ class MatmulKernel:
 
         self.weights = self.b.constant()
         self.panels = Panels(
-            self.kernel, self.columns, self.weights is not None, not same(self.step, 1)
+            self.kernel, self.columns, self.weights is not None, not same(self.step, 1), vectors
         )
         self.panel, self.shape = self.panels.width, self.panels.shape
         most = _PASS_FLOATS // self.panel
@@ -73,10 +73,10 @@ class MatmulKernel:
         wanted = kernel.machine.threads * _TASKS_PER_THREAD
         # Whichever operand is larger is divided among the threads, and read only once.
         rows_outermost = hint(self.rows) > hint(self.columns)
-        most = max(min(_BLOCK_FLOATS // (height * hint(self.depth)), _MOST_TILES), 4)
+        most = max(min(_BLOCK_FLOATS // (height * hint(self.depth)), MOST_TILES), 4)
         shares = self.batch if rows_outermost else self.batch * panels
         if not rows_outermost:
-            most, wanted = _MOST_TILES, wanted // 2
+            most, wanted = MOST_TILES, wanted // 2
         block_tiles = even_share(tiles, minimum(ceil_div(tiles, ceil_div(wanted, shares)), most))
         blocks, self.block_tiles = ceil_div(tiles, block_tiles), block_tiles
 
@@ -90,17 +90,18 @@ class MatmulKernel:
         per_task = kernel.argument(self.panel * (panels if rows_outermost else 1))
         column = rest % kernel.argument(groups) * per_task
         stop = kernel.minimum(column + per_task, kernel.size(self.columns))
-        self._task(batch, first, count, column, stop)
+        self.block(batch, first, count, column, stop)
 
         vectors = self.batch * ceil_div(self.columns, kernel.lanes)
         work = vectors * (maximum(self.rows, 4) * self.depth + self.rows * self.expression.cost)
         flops = 2 * self.batch * self.rows * self.depth * self.columns
         return kernel.launch("matmul", self.batch * blocks * groups, work, flops)
 
-    def _task(self, batch: Int, first: Value, count: Int, start: Value, stop: Int) -> None:
+    def block(self, batch: Int, first: Int, count: Int, start: Int, stop: Int) -> None:
+        """Compute `count` rows from `first`, at most MOST_TILES tiles, in a range of columns."""
         kernel = self.kernel
-        starts = kernel.stack(PTR, _MOST_TILES * MOST_ROWS)
-        sums = kernel.stack(kernel.floats, _MOST_TILES * kernel.target.registers)
+        starts = kernel.stack(PTR, MOST_TILES * MOST_ROWS)
+        sums = kernel.stack(kernel.floats, MOST_TILES * kernel.target.registers)
         # With one pass, every tile can use the same few lines for its sums.
         pitch = kernel.argument(0 if same(self.passes.total, 1) else self.panel)
         job = kernel.stack(I64, len(Job))

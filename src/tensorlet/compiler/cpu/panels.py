@@ -47,9 +47,11 @@ def pack_panels(weights: Array, panel: int, lanes: int) -> Array:
 
 
 class Panels:
-    def __init__(self, kernel: Kernel, columns: Size, packed: bool, strided: bool = False) -> None:
+    def __init__(
+        self, kernel: Kernel, columns: Size, packed: bool, strided: bool = False, vectors: int = 0
+    ) -> None:
         self.kernel, self.columns = kernel, columns
-        vectors = choose_vectors(kernel.target, columns)
+        vectors = vectors or choose_vectors(kernel.target, columns)
         self.shape = TileShape(
             tallest_tile(kernel.target, vectors), vectors, packed, False, strided
         )

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from tensorlet.compiler import ir
 from tensorlet.compiler.cpu import elementwise
 from tensorlet.compiler.cpu.expression import Expression, vector_type
-from tensorlet.compiler.cpu.kernel import Kernel, Lanes, Machine, element_of
+from tensorlet.compiler.cpu.kernel import Kernel, Lanes, element_of
 from tensorlet.compiler.cpu.llvm import Int, Value, Variable
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.layout import Layout
@@ -24,13 +24,14 @@ _TASK_WORK = 4096
 
 
 class WindowKernel:
-    def __init__(self, machine: Machine, group: Group) -> None:
+    def __init__(self, kernel: Kernel, group: Group, loops: Sequence[Layout] = ()) -> None:
+        """`loops` takes the place of the source's own, if that is held in another layout."""
         assert isinstance(group.anchor, ir.Window)
-        self.kernel, self.node = Kernel(machine), group.anchor
+        self.kernel, self.node = kernel, group.anchor
         source = self.node.inputs[0]
         self.rows, self.tap_count, self.columns = source.shape
         self.expression = Expression(self.kernel, group, self.columns)
-        pixels, taps, across = source.axis_loops
+        pixels, taps, across = loops or source.axis_loops
         self.lines, (self.length, self.step) = pixels[:-1], pixels[-1] if pixels else (1, 0)
         self.stride = across[0][1] if across else 0
         self.weight_taps: Layout = ()
@@ -46,7 +47,7 @@ class WindowKernel:
                 break
             stride = self.looped.pop()[1]
             self.unrolled = [i * stride + inner for i in range(size) for inner in self.unrolled]
-        most = machine.target.registers // 4
+        most = kernel.target.registers // 4
         self.height = self._block_height(most if self.expression.cost < 16 else most // 2)
         self.tap_size = self.kernel.fixed if len(self.unrolled) > 1 else self.kernel.size
         self.unroll = 1 if self.height > 2 else 4
@@ -79,9 +80,7 @@ class WindowKernel:
         count = kernel.argument(per_task)
         last = kernel.minimum(task * count + count, kernel.argument(blocks))
         with kernel.loop(task * count, last) as block:
-            line, first = kernel.divide(block, per_line, blocks)
-            first *= height
-            self._block(line, kernel.minimum(first, kernel.size(self.length - height)), start, stop)
+            self.block(*kernel.divide(block, per_line, blocks), start, stop)
         flops = self.rows * self.tap_count * self.columns * len(self.node.inputs)
         kind = "depthwise" if len(self.node.inputs) > 1 else "window"
         tasks = ceil_div(blocks, per_task) * stretches
@@ -101,8 +100,10 @@ class WindowKernel:
         stride = self.tap_size(self.weight_taps[0][1])
         return first_tap * stride + tap * stride
 
-    def _block(self, line: Int, first: Int, start: Int, stop: Int) -> None:
+    def block(self, line: Int, number: Int, start: Int, stop: Int) -> None:
+        """Compute one of a line's blocks, in a range of columns."""
         kernel, node, dtype = self.kernel, self.node, self.node.dtype
+        first = kernel.minimum(number * self.height, kernel.size(self.length - self.height))
         element, type = element_of(dtype), vector_type(dtype, kernel.lanes)
         corner = kernel.offset(self.lines, line) + first * kernel.size(self.step)
         source = kernel.start_of(node.inputs[0]).at(corner, element)

@@ -1,8 +1,7 @@
-"""3x3 convolutions by Winograd's minimal filtering, with 2.25 or 4 times fewer multiplications.
+"""The kernel for Winograd's convolution.
 
 A task transforms a block of input tiles, multiplies at each point of the transformed tile, and
-transforms back, all within its own cache. The transforms evaluate and interpolate polynomials at
-zero, infinity and some pairs of opposite points, which share their even and odd sums.
+transforms back, all within its own cache. Opposite points share their even and odd sums.
 """
 
 from __future__ import annotations
@@ -23,10 +22,8 @@ from tensorlet.compiler.cpu.tile import Job
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.steps import Launch
 from tensorlet.compiler.symbolic import ceil_div, hint, minimum
-from tensorlet.core.dtypes import Array
+from tensorlet.compiler.winograd import PAIRS, filter_transform
 
-# By the output tile's side. Points close to 1 lose the fewest digits, and these are exact.
-_PAIRS = {2: (1.0,), 4: (0.625, 1.5)}
 _BLOCK_FLOATS = 128 * 1024  # of transformed input and sums together
 _FEWEST_TILES, _MOST_TILES = 18, 60  # in a block, which reads all the weights once
 
@@ -38,9 +35,9 @@ def _dot(coefficients: Iterable[float], values: Iterable[Value]) -> Value:
 
 def _spread(side: int, values: Sequence[Value]) -> list[Value]:
     """The input transform along one axis."""
-    squares = [point * point for point in _PAIRS[side]]
+    squares = [point * point for point in PAIRS[side]]
     results = [_dot(polyfromroots(squares), values[::2])]
-    for point in _PAIRS[side]:
+    for point in PAIRS[side]:
         others = polyfromroots([square for square in squares if square != point * point])
         even, odd = _dot(others, values[2::2]), _dot(others, values[1::2])
         results += [_dot([point, 1], [odd, even]), _dot([-point, 1], [odd, even])]
@@ -51,20 +48,10 @@ def _gathered(side: int, values: Sequence[Value]) -> list[Value]:
     """The output transform along one axis."""
     pairs = list(zip(values[1:-1:2], values[2:-1:2]))
     results = [
-        _dot([p**power for p in _PAIRS[side]], [a - b if power % 2 else a + b for a, b in pairs])
+        _dot([p**power for p in PAIRS[side]], [a - b if power % 2 else a + b for a, b in pairs])
         for power in range(side)
     ]
     return [results[0] + values[0], *results[1:-1], results[-1] + values[-1]]
-
-
-def transform_weights(side: int, weights: Array) -> Array:
-    """[3 * 3, channels, columns] as [points, channels, columns]."""
-    points = [0.0, *(sign * point for point in _PAIRS[side] for sign in (1, -1))]
-    rows = [np.power(p, range(3)) / np.prod([p - q for q in points if q != p]) for p in points]
-    matrix = np.array([*rows, [0, 0, 1]])
-    # Not through BLAS, whose threads would spin beside ours long after they were done.
-    both = np.kron(matrix, matrix).astype(np.float32)
-    return np.einsum("pt,tck->pck", both, weights)
 
 
 @cache
@@ -106,7 +93,9 @@ class WinogradKernel:
         self.height, self.width, self.channels = height - 2, width - 2, int(channels)
         self.down, self.across = ceil_div(self.height, self.side), ceil_div(self.width, self.side)
         self.tiles, self.points = batch * self.down * self.across, (self.side + 2) ** 2
-        self.panels = Panels(self.kernel, self.weights.shape[2], packed=True)
+        self.panels = Panels(
+            self.kernel, self.weights.shape[2], self.weights.constant() is not None
+        )
         self.expression = Expression(self.kernel, group, self.panels.columns)
 
         rows, self.pitch = self.panels.shape.rows, -(-self.channels // 16) * 16
@@ -162,21 +151,30 @@ class WinogradKernel:
             transform = kernel.routine(_transform(kernel.target, self.side, True))
             kernel.call(VOID, transform, source, down, across, cell, plane, channels)
 
-        weights = self.weights.constant()
-        assert weights is not None
-        flat = transform_weights(self.side, weights).reshape(1, -1, weights.shape[2])
-        packed = kernel.constant_array(pack_panels(flat, panels.width, kernel.lanes))
+        weights, columns = self._weights(), kernel.size(panels.columns)
         panels.fill(job, {Job.LENGTH: channels, Job.RUNS: 1, Job.RESUME: 0})
         with kernel.loop(start, stop, panels.step) as column:
             end, tile, width = panels.at(column)
+            panels.fill(job, {Job.PANEL_STRIDE: columns, Job.WIDTH: end - column})
             with kernel.loop(0, self.points) as point:
-                panel = packed.at((column * self.points + point * width) * channels)
+                if panels.shape.packed:
+                    panel = weights.at((column * self.points + point * width) * channels)
+                else:
+                    panel = weights.at(point * channels * columns + column)
                 with panels.each_tile(count) as (position, row, rows):
                     panels.prefetch(job, width, channels, position, self.row_tiles)
                     here, own = sums.at(point * sums_plane + row * width), starts.at(row, "ptr")
                     kernel.call(VOID, tile, here, own, point * plane, panel, rows, job)
             with kernel.loop(0, count) as index:
                 self._finish(first + index, sums.at(index * width), sums_plane, width, column, end)
+
+    def _weights(self) -> Value:
+        if (filters := self.weights.constant()) is None:
+            return self.kernel.start_of(self.weights)
+        # Not through BLAS, whose threads would spin beside ours long after they were done.
+        spread = np.einsum("pt,tck->pck", filter_transform(self.side), filters)
+        flat = spread.reshape(1, -1, filters.shape[2])
+        return self.kernel.constant_array(pack_panels(flat, self.panels.width, self.kernel.lanes))
 
     def _finish(
         self, tile: Int, sums: Value, plane: Value, width: Int, start: Int, stop: Int

@@ -12,7 +12,7 @@ from functools import reduce
 from operator import add, mul
 from typing import Any
 
-from tensorlet.compiler import build
+from tensorlet.compiler import build, winograd
 from tensorlet.compiler.ir import View, expect
 from tensorlet.compiler.layout import peel
 from tensorlet.compiler.lowering.table import FLOAT32, HEAVY, lowers, vector
@@ -108,7 +108,7 @@ def _columns_by_group(x: View, groups: Size) -> View:
 
 
 def _convolved(patches: View, filters: View) -> View:
-    if quicker := build.winograd(patches, filters):
+    if quicker := winograd.convolve(patches, filters):
         return quicker
     rows = _by_group(patches, filters.shape[-2])
     result = build.contract(rows, _columns_by_group(filters, rows.shape[0])).transpose([1, 0, 2])
@@ -331,6 +331,12 @@ def max_pool_grad(window: Window, x: View, y: View, dy: View, taps: Sequence[int
     for number, value in enumerate(others, 1):
         winner = (value > best).select(number, winner)
         best = build.elementwise("at_least", best, value)
+
+    if all(a.taps == a.stride and a.output * a.taps == a.size for a in axes):
+        batch, height, width, channels = dy.shape
+        numbers = build.iota(math.prod(taps)).reshape([taps[0], 1, taps[1], 1])
+        winner, dy = (each.reshape([batch, height, 1, width, 1, channels]) for each in (winner, dy))
+        return _from_last(window, winner.equals(numbers).select(dy, 0).reshape(x.shape))
 
     def routed(met: Sequence[range], gradients: View, winners: View) -> View:
         numbers = [row * taps[1] + column for row, column in itertools.product(*met)]
