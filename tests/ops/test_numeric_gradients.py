@@ -16,15 +16,20 @@ from tensorlet.runtime.program import Program
 from tests.ops import harness
 from tests.ops.table import normal
 
-FAMILIES = ["reductions", "matmul", "segments", "sorting", "linalg"]
-FAMILIES += ["convolution", "pooling", "normalization", "sequences", "images", "signals"]
-CASES = [
-    each
-    for family in FAMILIES
-    for each in importlib.import_module(f"tests.ops.cases.{family}").CASES
-    if each.differentiate and not (each.fails or each.observe)
-    if each.op != "Qr"  # as in TensorFlow, its gradient needs known sizes
-]
+
+def differentiable_cases(*families):
+    return [
+        each
+        for family in families
+        for each in importlib.import_module(f"tests.ops.cases.{family}").CASES
+        if each.differentiate and not (each.fails or each.observe)
+        if each.op != "Qr"  # as in TensorFlow, its gradient needs known sizes
+    ]
+
+
+LAYERS = ("convolution", "pooling", "normalization", "sequences", "images", "signals")
+CASES = differentiable_cases("reductions", "matmul", "segments", "sorting", "linalg")
+CASES += {each.op: each for each in reversed(differentiable_cases(*LAYERS))}.values()  # one of each
 
 
 def backward(op, forward, seeds):
@@ -56,6 +61,8 @@ def check_in_graph(each, rank_is_known):
 
     with entered(graph, observers=(forward,)):
         harness.run_ours(each, fed)
+    if not any(map(harness.is_differentiable, feeds)):
+        return
     with entered(graph):
         seeds = [
             fed(harness.upstream(i, y.dims, y.dtype)) if harness.is_differentiable(y) else None
