@@ -1,6 +1,5 @@
 """What the table of cases cannot say about array, sparse and ragged ops."""
 
-import numpy as np
 import pytest
 import tensorflow as tf
 
@@ -102,14 +101,6 @@ def test_sparse_tensors_survive_serialization(op, parts, packing):
         harness.assert_same(got, want)
 
 
-def test_deserializing_many_pads_to_the_largest_shape():
-    packed = [raw.SerializeSparse(*parts) for parts in (sparse.A, (*sparse.B[:2], [3, 9]))]
-    packed = np.asarray(raw.Pack(packed))
-    want = tf.raw_ops.DeserializeManySparse(serialized_sparse=packed, dtype=tf.float32)
-    for ours, theirs in zip(raw.DeserializeManySparse(packed, dtype="float32"), want):
-        harness.assert_same(ours, theirs)
-
-
 @pytest.mark.parametrize("batched", [False, True])
 @pytest.mark.parametrize("splits", [[], [ragged.INNER], [ragged.OUTER, ragged.INNER]])
 def test_ragged_tensors_survive_variants(splits, batched):
@@ -123,22 +114,6 @@ def test_ragged_tensors_survive_variants(splits, batched):
     doubled = raw.AddN([encoded, encoded, raw.ZerosLike(encoded)])
     gradient = raw.RaggedTensorToVariantGradient(doubled, ragged.INNER, [5, 2], Tvalues="float32")
     harness.assert_same(gradient, 2 * values)
-
-
-def test_a_matrix_of_variants_stacks_as_in_tensorflow():
-    splits, values = np.int64([0, 1, 1, 4, 5]), normal(5)
-    ranks = {"input_ragged_rank": 0, "output_ragged_rank": 2, "Tvalues": "float32"}
-    ours = raw.Reshape(raw.RaggedTensorToVariant([splits], values, batched_input=True), [2, 2])
-    theirs = tf.raw_ops.RaggedTensorToVariant(
-        rt_nested_splits=[splits], rt_dense_values=values, batched_input=True
-    )
-    want = tf.raw_ops.RaggedTensorFromVariant(encoded_ragged=tf.reshape(theirs, [2, 2]), **ranks)
-    for got, expected in zip(
-        harness.flatten(raw.RaggedTensorFromVariant(ours, **ranks)),
-        harness.flatten(want),
-        strict=True,
-    ):
-        harness.assert_same(got, expected)
 
 
 def test_ops_that_tensorflow_cannot_run_eagerly_on_a_cpu():

@@ -52,7 +52,7 @@ def cholesky(x: Array) -> Array:
 
 @composite("CholeskyGrad(l: T, grad: T) -> output: T", "T: floats", shape=square_shape)
 def cholesky_grad(root: Tensor, g: Tensor) -> Tensor:
-    g = raw.EnsureShape(g, shape=root.dims)
+    g = raw.AddN([g, raw.ZerosLike(root)])  # which, unlike a product, refuses to broadcast
     return _cholesky_backprop(lower_triangle(root), lower_triangle(g))
 
 

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 
 from tests.ops.cases.arrays import i32, i64
@@ -71,3 +73,43 @@ CASES = [
         for make, rows in [(case, [0, 2, 2]), (case, [3, 1, 3]), (failing, [0, 1, 4])]
     ),
 ]
+
+
+def ragged_variants(tf):
+    raw, values, found = tf.raw_ops, normal(5, 2), []
+    for splits, batched in product([[], [INNER], [OUTER, INNER]], [False, True]):
+        encoded = raw.RaggedTensorToVariant(
+            rt_nested_splits=splits, rt_dense_values=values, batched_input=batched
+        )
+        found += raw.RaggedTensorFromVariant(
+            encoded_ragged=encoded,
+            input_ragged_rank=-1,
+            output_ragged_rank=len(splits),
+            Tvalues=tf.float32,
+        )
+    return found
+
+
+def matrix_of_ragged_variants(tf):
+    rows = tf.raw_ops.RaggedTensorToVariant(
+        rt_nested_splits=[np.int64([0, 1, 1, 4, 5])], rt_dense_values=normal(5), batched_input=True
+    )
+    stacked = tf.raw_ops.RaggedTensorFromVariant(
+        encoded_ragged=tf.reshape(rows, [2, 2]),
+        input_ragged_rank=0,
+        output_ragged_rank=2,
+        Tvalues=tf.float32,
+    )
+    return list(stacked)
+
+
+def ragged_variant_gradient(tf):
+    encoded = tf.raw_ops.RaggedTensorToVariant(
+        rt_nested_splits=[INNER], rt_dense_values=normal(5, 2), batched_input=True
+    )
+    return tf.raw_ops.RaggedTensorToVariantGradient(
+        encoded_ragged_grad=encoded, row_splits=INNER, dense_values_shape=[5, 2], Tvalues=tf.float32
+    )
+
+
+SCRIPTS = [ragged_variants, matrix_of_ragged_variants, ragged_variant_gradient]

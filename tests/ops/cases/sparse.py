@@ -192,3 +192,17 @@ SETS = [
 ]
 
 CASES = [*LAYOUT, *ARITHMETIC, *SETS]
+
+
+def deserialize_many_sparse(tf):
+    """Tensors of different shapes are padded to the largest."""
+    packed = [
+        tf.raw_ops.SerializeSparse(sparse_indices=i, sparse_values=v, sparse_shape=np.int64(shape))
+        for i, v, shape in (A, (*B[:2], [3, 9]))
+    ]
+    return list(
+        tf.raw_ops.DeserializeManySparse(serialized_sparse=tf.stack(packed), dtype=tf.float32)
+    )
+
+
+SCRIPTS = [deserialize_many_sparse]
