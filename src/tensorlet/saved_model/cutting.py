@@ -41,6 +41,9 @@ class Cutter:
         if model.checkpoint is not None:
             self._restore(model.checkpoint)
         self._set_up(export.init_nodes(), {})
+        for resource in self.resources.shared.values():
+            if isinstance(resource, Cell):
+                model.watch.add(resource)
 
     def cut(self, feeds: Feeds, fetches: Fetches, targets: Iterable[str]) -> Body:
         """A new graph with just what lies between the feeds and the fetches and targets."""

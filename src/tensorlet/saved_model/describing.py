@@ -86,7 +86,9 @@ class Description:
         self.assets: list[int] = []
         self._tables: dict[Table | None, int] = {}
         for number, value in enumerate(self.view.objects):
-            self._tables.setdefault(table_of(value), number)
+            # Of the objects that share a table, the one that knows how to fill it is its owner.
+            if table_of(value) not in self._tables or hasattr(value, "_initializer"):
+                self._tables[table_of(value)] = number
         self._describe_the_rest()
         describe_gradients(self)
         self._describe_the_rest()

@@ -22,6 +22,7 @@ from tensorlet.graph.site import Resources
 from tensorlet.graph.specs import SparseTensorSpec, TensorSpec, TypeSpec
 from tensorlet.graph.tensor import Tensor
 from tensorlet.saved_model.reading import Export
+from tensorlet.saved_model.shortcuts import Shortcut, Watch
 from tensorlet.saved_model.signatures import Signature, flat_specs
 from tensorlet.saved_model.structures import decode_type_spec
 
@@ -62,6 +63,8 @@ class ModelGraph:
         self.export, self.resources, self.meta_graph = export, resources, export.meta_graph
         self.node_defs = index_nodes(self.meta_graph.graph_def.node)
         self.checkpoint: str | None = None
+        self.watch = Watch()
+        self._has_init_op = not self._does_nothing(export.init_nodes())
         self._cutter: Cutter | None = None
         self._lock = threading.RLock()
 
@@ -72,7 +75,7 @@ class ModelGraph:
             reader = open_checkpoint(self.checkpoint)
             reader.hold()
             self.resources.shared["checkpoint", self.checkpoint] = reader
-        if not self._does_nothing(self.export.init_nodes()):
+        if self._has_init_op:
             self.cutter()
 
     def _does_nothing(self, names: list[str]) -> bool:
@@ -160,7 +163,12 @@ class ModelGraph:
         inputs = dict(sorted(inputs.items()))
         fed = [(feeds[key], spec.dtype, spec.dims) for key, spec in inputs.items()]
         defaults = {k: decode_tensor(v) for k, v in declared.defaults.items() if k in inputs}
-        return Signature(name, inputs, outputs, self.part(fed, fetches, targets), defaults, groups)
+        # What an init op does may depend on more than the files that the cache knows of.
+        shortcut = (
+            None if self._has_init_op else Shortcut(self.export, name, self.watch.is_pristine)
+        )
+        part = self.part(fed, fetches, targets)
+        return Signature(name, inputs, outputs, part, defaults, groups, shortcut)
 
 
 def _component_keys(key: str, spec: TypeSpec, count: int) -> list[str]:

@@ -21,14 +21,14 @@ from tensorlet.graph.library import Library
 from tensorlet.graph.site import Resources
 from tensorlet.graph.specs import TensorSpec
 from tensorlet.graph.tensor import EagerTensor, Tensor
-from tensorlet.ops.variables import EPOCH, Cell
 from tensorlet.saved_model.assets import Asset
 from tensorlet.saved_model.reading import Export
-from tensorlet.saved_model.shortcuts import Shortcut
+from tensorlet.saved_model.shortcuts import Shortcut, Watch
 from tensorlet.saved_model.signatures import Signature, flat_specs, prepared
 from tensorlet.saved_model.structures import decode_structure
 
 if TYPE_CHECKING:
+    from tensorlet.ops.variables import Cell
     from tensorlet.runtime.variable import Variable
 
 ROOT = 0
@@ -45,8 +45,7 @@ class ObjectGraph:
         self.lock = threading.RLock()
         self.restored: dict[int, Any] = {}  # the Python objects that have been touched
         self._variables: dict[int, Variable] = {}
-        self._as_stored: list[tuple[Cell, Array | None]] = []
-        self._is_pristine, self._epoch = True, EPOCH.token
+        self._watch = Watch()
         self._captured: dict[int, EagerTensor] = {}
         self._creating: set[int] = set()
         # Resources whose set-up needs ops that tensorlet lacks. Only their users fail.
@@ -114,7 +113,7 @@ class ObjectGraph:
         declared = self.export.meta_graph.signature_def.get(name)
         defaults = declared.defaults if declared else {}
         known = {key: decode_tensor(defaults[key]) for key in defaults if key in inputs}
-        shortcut = Shortcut(self.export, function.name, self.is_pristine)
+        shortcut = Shortcut(self.export, function.name, self._watch.is_pristine)
         return Signature(name, inputs, outputs, function, known, shortcut=shortcut)
 
     def open(self) -> None:
@@ -132,23 +131,17 @@ class ObjectGraph:
                 self._unusable[number] = error
 
     def variable(self, number: int) -> Variable:
+        from tensorlet.ops.variables import Cell
         from tensorlet.runtime.variable import Variable
 
         if number not in self._variables:
             saved = self.node(number).variable
             cell = Cell(decode_dtype(saved.dtype), decode_dims(saved.shape), name=saved.name)
             cell.assign(self._stored_value(number, cell))
-            self._as_stored.append((cell, cell.bake()))
+            self._watch.add(cell)
             variable = Variable.from_cell(cell, saved.name or "Variable", saved.trainable)
             self._variables.setdefault(number, variable)
         return self._variables[number]
-
-    def is_pristine(self) -> bool:
-        """Whether every variable still has the checkpoint's value."""
-        if (epoch := EPOCH.token) is not self._epoch:
-            self._is_pristine &= all(cell.value is value for cell, value in self._as_stored)
-            self._epoch = epoch
-        return self._is_pristine
 
     def _stored_value(self, number: int, cell: Cell) -> Array | None:
         """The one place where a variable gets its value. None if the checkpoint has none."""

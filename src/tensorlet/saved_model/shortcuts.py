@@ -17,6 +17,7 @@ from tensorlet.runtime.plans import Plans
 from tensorlet.storage import cache
 
 if TYPE_CHECKING:
+    from tensorlet.ops.variables import Cell, Epoch
     from tensorlet.runtime.program import Program
     from tensorlet.saved_model.reading import Export
 
@@ -25,6 +26,27 @@ class _Route(NamedTuple):
     plans: Plans
     inputs: list[int]
     outputs: list[int]
+
+
+class Watch:
+    """Tells whether the variables that have been read still have the checkpoint's values."""
+
+    def __init__(self) -> None:
+        self._as_stored: list[tuple[Cell, Array | None]] = []
+        self._epoch: Epoch | None = None  # the op library is imported with the first variable
+        self._is_pristine, self._token = True, object()
+
+    def add(self, cell: Cell) -> None:
+        from tensorlet.ops.variables import EPOCH
+
+        self._epoch = EPOCH
+        self._as_stored.append((cell, cell.bake()))
+
+    def is_pristine(self) -> bool:
+        if self._epoch and (token := self._epoch.token) is not self._token:
+            self._is_pristine &= all(cell.value is value for cell, value in self._as_stored)
+            self._token = token
+        return self._is_pristine
 
 
 class Shortcut:
