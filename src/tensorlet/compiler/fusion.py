@@ -70,8 +70,10 @@ class Group:
 
     def widest_columns(self, ignored: Container[ir.View] = ()) -> Size:
         """The longest rows along which every operand is evenly spaced."""
-        sizes = [layout[-1][0] for layout in self.full_layouts(ignored) if len(layout) > 1]
-        return reduce(common_factor, sizes or [self.root.size])
+        layouts = self.full_layouts(ignored)
+        sizes = [layout[-1][0] for layout in layouts if len(layout) > 1]
+        columns = reduce(common_factor, sizes or [self.root.size])
+        return columns if _all_peel(layouts, columns) else 1
 
 
 def anchor_columns(node: Anchor) -> Size:

@@ -218,6 +218,8 @@ def minimum(a: Size, b: Size) -> Size:
 
 def exact_quotient(a: Size, b: Size) -> Size | None:
     """`a / b` if that is whole in every call, found by polynomial long division."""
+    if isinstance(a, Sym) and same(a, b):
+        return 1
     if not isinstance(a, Sym):
         return a // b if not isinstance(b, Sym) and a % b == 0 else None
     if hint(b) == 0 or a.hint % hint(b):

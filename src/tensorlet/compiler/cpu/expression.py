@@ -64,6 +64,22 @@ class Expression:
     def row(self, index: Int) -> Row:
         return self._located(lambda rows: self.kernel.offset(rows, index))
 
+    def rows(self, first: Int, count: Int, most: int) -> Callable[[Int], Row]:
+        """Finds rows by their distance from `first`, looking up those that would need dividing."""
+        kernel = self.kernel
+        tables = {
+            id(stream.rows): kernel.offsets(stream.rows, first, count, most)
+            for stream in self.streams.values()
+            if len(stream.rows) > 1
+        }
+
+        def offset(rows: Layout, distance: Int) -> Int:
+            if id(rows) in tables:
+                return tables[id(rows)].at(distance, "i64").load(I64)
+            return kernel.offset(rows, first + distance)
+
+        return lambda distance: self._located(lambda rows: offset(rows, distance))
+
     def row_in_line(self, line: Int, length: Size, first: Int, ahead: Int) -> Row:
         """Row `first + ahead` of a line of `length` rows; those of one line share arithmetic."""
         kernel = self.kernel

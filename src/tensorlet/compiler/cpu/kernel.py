@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.cpu import abi
-from tensorlet.compiler.cpu.llvm import I64, PTR, Function, Int, Type, Value
+from tensorlet.compiler.cpu.llvm import I64, PTR, Function, Int, Type, Value, Variable
 from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.layout import Layout
 from tensorlet.compiler.memory import Buffer, Storage
@@ -21,6 +21,7 @@ from tensorlet.compiler.symbolic import Size, Sym, key, maximum, product
 from tensorlet.core.dtypes import Array, DType
 
 _RECIPROCAL_BITS = 61
+_OFFSETS_AT_ONCE = 4
 _ELEMENTS = {"float32": "float", "float64": "double", "bool": "i8"}
 
 
@@ -140,6 +141,26 @@ class Kernel(Function):
             if key(stride) != 0:
                 total += position * self.size(stride)
         return total
+
+    def offsets(self, layout: Layout, first: Int, count: Int, most: int) -> Value:
+        """A table of where a layout puts `count` elements, at most `most`, from number `first`."""
+        table, type = self.stack(I64, most + _OFFSETS_AT_ONCE), Type("i64", _OFFSETS_AT_ONCE)
+        (length, stride), done = layout[-1] if layout else (1, 0), Variable(self.index(0))
+        steps = self.constant(type, list(range(type.lanes))) * self.argument(stride).splat(
+            type.lanes
+        )
+        with self.forever() as finished:
+            start = done.get()
+            _, position = self.divide(start + first, length, product(size for size, _ in layout))
+            stop = self.minimum(start + self.argument(length) - position, count)
+            base = self.offset(layout, start + first) - start * self.argument(stride)
+            with self.loop(start, stop, type.lanes) as index:
+                offset = self.index(base + index * self.argument(stride))
+                table.at(index, "i64").store(offset.splat(type.lanes) + steps)
+            done.set(stop)
+            with self.when(self.index(stop) >= count):
+                self.jump(finished)
+        return table
 
     def lane_numbers(self, element: str = "i32") -> Value:
         return self.constant(Type(element, self.lanes), list(range(self.lanes)))

@@ -6,12 +6,14 @@ taken in several passes, with the block's partial sums kept on the stack.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from tensorlet.compiler import ir
-from tensorlet.compiler.cpu.expression import Expression
+from tensorlet.compiler.cpu.expression import Expression, Row
 from tensorlet.compiler.cpu.kernel import Kernel
-from tensorlet.compiler.cpu.llvm import I64, PTR, VOID, Int, Value
+from tensorlet.compiler.cpu.llvm import I64, VOID, Int, Value
 from tensorlet.compiler.cpu.panels import Panels, even_share, pack_panels
 from tensorlet.compiler.cpu.tile import MOST_ROWS, Job
 from tensorlet.compiler.fusion import Group
@@ -58,9 +60,10 @@ class MatmulKernel:
         self.a_outer = tuple(outer[2:])
 
         self.weights = self.b.constant()
-        self.panels = Panels(
-            self.kernel, self.columns, self.weights is not None, not same(self.step, 1), vectors
-        )
+        # Whichever operand is larger is divided among the threads, and read only once.
+        self.rows_outermost = hint(self.rows) > hint(self.columns)
+        is_packed, is_strided = self.weights is not None, not same(self.step, 1)
+        self.panels = Panels(kernel, self.columns, is_packed, is_strided, vectors)
         self.panel, self.shape = self.panels.width, self.panels.shape
         most = _PASS_FLOATS // self.panel
         runs_each = even_share(runs, maximum(most // length, 1))
@@ -68,66 +71,68 @@ class MatmulKernel:
         self.passes = Passes(outer_count, runs, length, runs_each, even_share(length, most))
 
     def launch(self) -> Launch:
-        kernel, height = self.kernel, self.shape.rows
-        tiles, panels = ceil_div(self.rows, height), ceil_div(self.columns, self.panel)
-        wanted = kernel.machine.threads * _TASKS_PER_THREAD
-        # Whichever operand is larger is divided among the threads, and read only once.
-        rows_outermost = hint(self.rows) > hint(self.columns)
+        kernel, height, threads = self.kernel, self.shape.rows, self.kernel.machine.threads
+        tiles, panels = ceil_div(self.rows, height), self.panels.count
+        wanted = threads * _TASKS_PER_THREAD
         most = max(min(_BLOCK_FLOATS // (height * hint(self.depth)), MOST_TILES), 4)
-        shares = self.batch if rows_outermost else self.batch * panels
-        if not rows_outermost:
-            most, wanted = MOST_TILES, wanted // 2
-        block_tiles = even_share(tiles, minimum(ceil_div(tiles, ceil_div(wanted, shares)), most))
-        blocks, self.block_tiles = ceil_div(tiles, block_tiles), block_tiles
+        each = panels
+        if not self.rows_outermost:
+            # In a loop each thread keeps to its own weights, which then stay in its cache.
+            most, wanted = MOST_TILES, threads if self.node.loops else wanted // 2
+            each = ceil_div(panels, wanted) if self.node.loops else 1
+        groups = ceil_div(panels, each)
+        parts = ceil_div(wanted, self.batch * groups)
+        self.block_tiles = even_share(tiles, minimum(ceil_div(tiles, parts), most))
+        blocks = ceil_div(tiles, self.block_tiles)
 
-        groups = 1 if rows_outermost else panels
-        block = kernel.task % kernel.argument(blocks)
-        rest = kernel.task // kernel.argument(blocks)
-        batch: Int = 0 if same(self.batch, 1) else rest // kernel.argument(groups)
-        block_rows = kernel.argument(block_tiles * height)
-        first = block * block_rows
+        tasks = self.batch * blocks * groups
+        rest, block = kernel.divide(kernel.task, blocks, tasks)
+        batch, group = (0, rest) if same(self.batch, 1) else kernel.divide(rest, groups, tasks)
+        block_rows, span = (
+            kernel.argument(self.block_tiles * height),
+            kernel.argument(each * self.panel),
+        )
+        first, start = block * block_rows, group * span
         count = kernel.minimum(block_rows, kernel.argument(self.rows) - first)
-        per_task = kernel.argument(self.panel * (panels if rows_outermost else 1))
-        column = rest % kernel.argument(groups) * per_task
-        stop = kernel.minimum(column + per_task, kernel.size(self.columns))
-        self.block(batch, first, count, column, stop)
+        self.block(
+            batch, first, count, start, kernel.minimum(start + span, kernel.size(self.columns))
+        )
 
         vectors = self.batch * ceil_div(self.columns, kernel.lanes)
         work = vectors * (maximum(self.rows, 4) * self.depth + self.rows * self.expression.cost)
         flops = 2 * self.batch * self.rows * self.depth * self.columns
-        return kernel.launch("matmul", self.batch * blocks * groups, work, flops)
+        return kernel.launch("matmul", tasks, work, flops)
 
     def block(self, batch: Int, first: Int, count: Int, start: Int, stop: Int) -> None:
         """Compute `count` rows from `first`, at most MOST_TILES tiles, in a range of columns."""
         kernel = self.kernel
-        starts = kernel.stack(PTR, MOST_TILES * MOST_ROWS)
         sums = kernel.stack(kernel.floats, MOST_TILES * kernel.target.registers)
         # With one pass, every tile can use the same few lines for its sums.
         pitch = kernel.argument(0 if same(self.passes.total, 1) else self.panel)
         job = kernel.stack(I64, len(Job))
         a = kernel.start_of(self.a).at(kernel.offset(self.a_batches, batch))
-        with kernel.loop(0, count) as row:
-            starts.at(row, "ptr").store(a.at(kernel.offset(self.a_rows, first + row)))
+        starts = kernel.offsets(self.a_rows, first, count, MOST_TILES * MOST_ROWS)
         output_row = first + batch * kernel.argument(self.rows) if batch != 0 else first
+        locate = self.expression.rows(output_row, count, MOST_TILES * MOST_ROWS)
 
-        with kernel.loop(start, stop, self.panels.step) as column:
+        @contextmanager
+        def tile_rows() -> Iterator[tuple[Row, Value]]:
+            with kernel.loop(0, rows) as index:
+                yield locate(row + index), here.at(index * width)
+
+        with kernel.loop(start, stop, self.panel) as column:
             end, tile, width = self.panels.at(column)
             weights, stride = self._panel(batch, column, width)
             total = kernel.argument(self.passes.total)
             with kernel.loop(0, total) as number:
                 shift, done, size = self._begin_pass(job, number, stride, end - column)
+                base, panel = a.at(shift), weights.at(done * stride)
                 with self.panels.each_tile(count) as (position, row, rows):
                     here = sums.at(row * pitch)
                     self.panels.prefetch(job, width, size, position, self.block_tiles)
-                    panel = weights.at(done * stride)
-                    kernel.call(VOID, tile, here, starts.at(row, "ptr"), shift, panel, rows, job)
-                    is_last = kernel.index(number + 1).equals(total)
-                    with kernel.when(is_last), kernel.loop(0, rows) as index:
-                        place, own = (
-                            self.expression.row(output_row + row + index),
-                            here.at(index * width),
-                        )
-                        self.panels.finish(self.expression, place, own, column, end)
+                    kernel.call(VOID, tile, here, starts.at(row, "i64"), base, panel, rows, job)
+                    with kernel.when(kernel.index(number + 1).equals(total)):
+                        self.panels.finish(self.expression, tile_rows, column, end)
 
     def _panel(self, batch: Int, column: Int, width: Int) -> tuple[Value, Int]:
         """Where a panel of B starts, and the distance between its rows."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -15,6 +17,9 @@ from tensorlet.compiler.cpu.tile import Job, TileShape, tallest_tile, tile_funct
 from tensorlet.compiler.symbolic import Size, ceil_div, hint, is_static, minimum, same
 from tensorlet.core.dtypes import Array
 from tensorlet.core.memory import aligned_empty
+
+# Makes a loop that gives each row's place in the operands, and its sums.
+Rows: TypeAlias = Callable[[], AbstractContextManager[tuple[Row, Value]]]
 
 
 def even_share(total: Size, most: Size) -> Size:
@@ -56,28 +61,23 @@ class Panels:
             tallest_tile(kernel.target, vectors), vectors, packed, False, strided
         )
         self.width = vectors * kernel.lanes
-        self.height = kernel.argument(self.shape.rows)
-        self.count = ceil_div(columns, self.width)
-        # The common case has its epilogue unrolled. All others share their code.
-        self.is_plain = same(columns % self.width, 0) and vectors == widest_tile(kernel.target)
-        self.step = self.width if self.is_plain else kernel.size(self.width)
+        self.count, self.left = ceil_div(columns, self.width), columns % self.width
+        self.height: Size = self.shape.rows
 
     def at(self, column: Int) -> tuple[Int, Value, Int]:
         """A panel's end, its tile function, and the width of its sums."""
-        kernel, shape, left = self.kernel, self.shape, self.columns % self.width
-        if self.is_plain:
+        kernel, shape, left = self.kernel, self.shape, self.left
+        if same(left, 0):
             return column + self.width, self._routine(shape), self.width
-        end = kernel.minimum(column + self.step, kernel.size(self.columns))
-        vectors = -(-int(left or self.width) // kernel.lanes) if is_static(left) else shape.vectors
+        end = kernel.minimum(column + self.width, kernel.size(self.columns))
+        vectors = -(-int(left) // kernel.lanes) if is_static(left) else shape.vectors
         masked = not shape.packed and not (is_static(left) and left % kernel.lanes == 0)
         last = self._routine(shape._replace(vectors=vectors, masked=masked))
-        is_full = kernel.index(end - column).equals(self.step)
-        full = last if same(self.count, 1) else self._routine(shape)
-        return (
-            end,
-            is_full.select(full, last),
-            is_full.select(self.step, kernel.size(vectors * kernel.lanes)),
-        )
+        if same(self.count, 1):
+            return end, last, vectors * kernel.lanes
+        is_full = kernel.index(end - column).equals(self.width)
+        width = is_full.select(self.width, kernel.size(vectors * kernel.lanes))
+        return end, is_full.select(self._routine(shape), last), width
 
     def _routine(self, shape: TileShape) -> Value:
         return self.kernel.routine(tile_function(self.kernel.target, shape))
@@ -90,8 +90,9 @@ class Panels:
     def each_tile(self, rows: Int) -> Iterator[tuple[Int, Int, Int]]:
         """Loop over a block's tiles, giving each one's number, first row and height."""
         kernel, number = self.kernel, Variable(self.kernel.index(0))
-        with kernel.loop(0, rows, self.height) as row:
-            yield number.get(), row, kernel.minimum(rows - row, self.height)
+        height = kernel.argument(self.height)
+        with kernel.loop(0, rows, height) as row:
+            yield number.get(), row, kernel.minimum(rows - row, height)
             number.set(number.get() + 1)
 
     def prefetch(self, job: Value, width: Int, depth: Int, tile: Int, tiles: Size) -> None:
@@ -102,17 +103,26 @@ class Panels:
         ahead = (width + kernel.minimum(tile * pace, width - pace)) * depth
         self.fill(job, {Job.AHEAD: ahead, Job.PACE: pace})
 
-    def finish(self, expression: Expression, row: Row, sums: Value, start: Int, stop: Int) -> None:
-        """Run the epilogue over one row of a panel's sums."""
+    def finish(self, expression: Expression, rows: Rows, start: Int, stop: Int) -> None:
+        """Run the epilogue over a panel's sums, in a loop that `rows` makes."""
         kernel, anchor = self.kernel, expression.group.anchor
         assert anchor
 
-        def finish(vectors: Sequence[Lanes]) -> None:
+        def finish(row: Row, sums: Value, vectors: Sequence[Lanes]) -> None:
             for lanes in vectors:
                 total = sums.at(lanes.column - start).load(kernel.floats)
                 expression.finish(row, lanes, {anchor: total})
 
-        if self.is_plain:
-            finish([Lanes(start + offset) for offset in range(0, self.width, kernel.lanes)])
-        else:
-            kernel.each_vector(start, stop, None, finish)
+        def unrolled(width: int) -> None:
+            *whole, last = range(0, width, kernel.lanes)
+            mask = kernel.first_lanes(stop - start - last) if width % kernel.lanes else None
+            with rows() as (row, sums):
+                finish(row, sums, [*(Lanes(start + n) for n in whole), Lanes(start + last, mask)])
+
+        if same(self.left, 0) or same(self.count, 1):
+            return unrolled(hint(self.left) or self.width)
+        is_full = kernel.index(stop - start).equals(self.width)
+        with kernel.when(is_full):
+            unrolled(self.width)
+        with kernel.when(~is_full), rows() as (row, sums):
+            kernel.each_vector(start, stop, None, partial(finish, row, sums))

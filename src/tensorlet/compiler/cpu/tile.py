@@ -1,9 +1,9 @@
 """The register tile at the heart of every matrix product and convolution.
 
-    tile(sums, starts, shift, weights, rows, job)
+    tile(sums, starts, base, weights, rows, job)
 
 adds, to `rows` rows of `sums`, the products of as many rows of A with a panel of B. Row i of A
-begins `shift` floats after `starts[i]`, and consists of evenly spaced runs, as the rows of a
+begins `starts[i]` floats after `base`, and consists of evenly spaced runs, as the rows of a
 convolution's window do. `job` holds the numbers that rarely change from call to call.
 """
 
@@ -52,7 +52,7 @@ def tallest_tile(target: Target, vectors: int) -> int:
 
 @cache
 def tile_function(target: Target, shape: TileShape) -> Function:
-    function = Function([PTR, PTR, I64, PTR, I64, PTR])
+    function = Function([PTR, PTR, PTR, PTR, I64, PTR])
     rows = function.parameters[4]
     for height in range(shape.rows, 0, -1):
         with function.when(rows.equals(height)):
@@ -62,7 +62,7 @@ def tile_function(target: Target, shape: TileShape) -> Function:
 
 
 def _multiply(function: Function, target: Target, shape: TileShape, height: int) -> None:
-    sums, starts, shift, weights, _, job = function.parameters
+    sums, starts, base, weights, _, job = function.parameters
     lanes, vectors = target.lanes, range(shape.vectors)
     floats = Type("float", lanes)
 
@@ -85,9 +85,9 @@ def _multiply(function: Function, target: Target, shape: TileShape, height: int)
     step = field(Job.STEP) if shape.strided else 1
     panel_stride = shape.vectors * lanes if shape.packed else field(Job.PANEL_STRIDE)
     pace = field(Job.PACE)
-    rows = [starts.at(row, "ptr").load(PTR) for row in range(height)]
+    rows = [base.at(starts.at(row, "i64").load(I64)) for row in range(height)]
     panel, ahead = Variable(weights), Variable(weights.at(field(Job.AHEAD)))
-    position, runs_left = Variable(shift), Variable(field(Job.RUNS))
+    position, runs_left = Variable(function.index(0)), Variable(field(Job.RUNS))
 
     with function.forever() as done:
         first = position.get()

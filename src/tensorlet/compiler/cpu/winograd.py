@@ -6,14 +6,15 @@ transforms back, all within its own cache. Opposite points share their even and 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 
 import numpy as np
 from numpy.polynomial.polynomial import polyfromroots
 
 from tensorlet.compiler import ir
-from tensorlet.compiler.cpu.expression import Expression
+from tensorlet.compiler.cpu.expression import Expression, Row
 from tensorlet.compiler.cpu.kernel import Kernel, Machine
 from tensorlet.compiler.cpu.llvm import I32, I64, PTR, VOID, Function, Int, Type, Value
 from tensorlet.compiler.cpu.panels import Panels, even_share, pack_panels
@@ -116,6 +117,7 @@ class WinogradKernel:
         blocks = ceil_div(self.tiles, self.most) if by_panels else rounds * threads
         each = even_share(self.tiles, ceil_div(self.tiles, blocks))
         blocks, self.row_tiles = ceil_div(self.tiles, each), ceil_div(each, panels.shape.rows)
+        panels.height = ceil_div(each, self.row_tiles)
 
         first = kernel.task % kernel.argument(blocks) * kernel.argument(each)
         count = kernel.minimum(kernel.argument(each), kernel.argument(self.tiles) - first)
@@ -141,19 +143,19 @@ class WinogradKernel:
         spread = kernel.scratch(self.points * self.plane)
         sums = kernel.scratch(self.points * self.sums_plane)
         plane, sums_plane = kernel.argument(self.plane), kernel.argument(self.sums_plane)
-        starts, job = kernel.stack(PTR, _MOST_TILES), kernel.stack(I64, len(Job))
+        starts, job = kernel.stack(I64, _MOST_TILES), kernel.stack(I64, len(Job))
         per_image, down, across, _ = map(kernel.argument, self.image.strided()[1])
         channels = kernel.argument(self.channels)
         with kernel.loop(0, count) as index:
             image, _, (top, left) = self._corner(first + index)
             source = kernel.start_of(self.image).at(image * per_image + top * down + left * across)
-            starts.at(index, "ptr").store(cell := spread.at(index * kernel.argument(self.pitch)))
+            starts.at(index, "i64").store(offset := kernel.argument(self.pitch) * index)
             transform = kernel.routine(_transform(kernel.target, self.side, True))
-            kernel.call(VOID, transform, source, down, across, cell, plane, channels)
+            kernel.call(VOID, transform, source, down, across, spread.at(offset), plane, channels)
 
         weights, columns = self._weights(), kernel.size(panels.columns)
         panels.fill(job, {Job.LENGTH: channels, Job.RUNS: 1, Job.RESUME: 0})
-        with kernel.loop(start, stop, panels.step) as column:
+        with kernel.loop(start, stop, panels.width) as column:
             end, tile, width = panels.at(column)
             panels.fill(job, {Job.PANEL_STRIDE: columns, Job.WIDTH: end - column})
             with kernel.loop(0, self.points) as point:
@@ -163,8 +165,8 @@ class WinogradKernel:
                     panel = weights.at(point * channels * columns + column)
                 with panels.each_tile(count) as (position, row, rows):
                     panels.prefetch(job, width, channels, position, self.row_tiles)
-                    here, own = sums.at(point * sums_plane + row * width), starts.at(row, "ptr")
-                    kernel.call(VOID, tile, here, own, point * plane, panel, rows, job)
+                    here, own = sums.at(point * sums_plane + row * width), starts.at(row, "i64")
+                    kernel.call(VOID, tile, here, own, spread.at(point * plane), panel, rows, job)
             with kernel.loop(0, count) as index:
                 self._finish(first + index, sums.at(index * width), sums_plane, width, column, end)
 
@@ -184,8 +186,14 @@ class WinogradKernel:
         transform = kernel.routine(_transform(kernel.target, side, False))
         kernel.call(VOID, transform, sums, plane * (side + 2), plane, pixels, width, width)
         image, (y, x), (top, left) = self._corner(tile)
-        with kernel.loop(y, top + side) as row, kernel.loop(x, left + side) as column:
-            line = image * kernel.argument(self.height) + row
-            place = self.expression.row_in_line(line, self.width, column, 0)
-            source = pixels.at(((row - top) * side + column - left) * width)
-            self.panels.finish(self.expression, place, source, start, stop)
+
+        @contextmanager
+        def rows() -> Iterator[tuple[Row, Value]]:
+            with kernel.loop(y, top + side) as row:
+                line = image * kernel.argument(self.height) + row
+                self.expression.row_in_line(line, self.width, 0, 0)  # out of the inner loop
+                with kernel.loop(x, left + side) as column:
+                    place = self.expression.row_in_line(line, self.width, column, 0)
+                    yield place, pixels.at(((row - top) * side + column - left) * width)
+
+        self.panels.finish(self.expression, rows, start, stop)
