@@ -78,6 +78,13 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "config": {
         "runtime.function": "functions_run_eagerly run_functions_eagerly",
     },
+    "data": {
+        "data.dataset": "AUTOTUNE Dataset INFINITE_CARDINALITY UNKNOWN_CARDINALITY",
+        "data.files": "TFRecordDataset TextLineDataset",
+    },
+    "data.experimental": {
+        "data.dataset": "AUTOTUNE INFINITE_CARDINALITY UNKNOWN_CARDINALITY",
+    },
     "dtypes": {
         "core.dtypes": _DTYPES,
     },
@@ -92,6 +99,9 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "graph_util": {
         "graph.importer": "import_graph_def",
         "saved_model.freezing": "freeze thaw",
+    },
+    "io": {
+        "formats.records": "TFRecordOptions TFRecordWriter",
     },
     "nest": {
         "graph.nest": "assert_same_structure flatten is_nested map_structure pack_sequence_as",

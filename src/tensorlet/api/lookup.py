@@ -11,8 +11,10 @@ from tensorlet.core.dtypes import DType
 from tensorlet.graph.context import apply, convert, current, is_tensor_like, raw
 from tensorlet.graph.function_graph import lift
 from tensorlet.graph.scopes import GraphKeys, control_dependencies, get_default_graph, init_scope
-from tensorlet.graph.tensor import Tensor
+from tensorlet.graph.tensor import EagerTensor, Tensor
 from tensorlet.ops import tables
+from tensorlet.runtime.trackable import Trackable
+from tensorlet.saved_model.assets import Asset
 
 
 def _outside_functions(value: Any, dtype: DType | None = None) -> Tensor:
@@ -22,7 +24,7 @@ def _outside_functions(value: Any, dtype: DType | None = None) -> Tensor:
         return lift(tensor)
 
 
-class KeyValueTensorInitializer:
+class KeyValueTensorInitializer(Trackable):
     """Fills a table from a vector of keys and one of values."""
 
     def __init__(
@@ -48,7 +50,7 @@ class TextFileIndex:
     LINE_NUMBER = tables.LINE_NUMBER
 
 
-class TextFileInitializer:
+class TextFileInitializer(Trackable):
     """Fills a table from a file with an entry on each line."""
 
     def __init__(
@@ -70,7 +72,8 @@ class TextFileInitializer:
             raise ValueError(f"vocab_size must be positive, not {vocab_size}")
         if not is_tensor_like(filename) and not (filename := os.fspath(filename)):
             raise ValueError("filename is required.")
-        self._filename = _outside_functions(filename, dtypes.string)
+        path = _outside_functions(filename, dtypes.string)
+        self._filename = Asset(path) if isinstance(path, EagerTensor) else path
         self._attrs = {
             "key_index": key_index,
             "value_index": value_index,
@@ -94,7 +97,7 @@ def _check_column(role: str, index: int, dtype: DType) -> None:
         raise ValueError(f"A {role} that is the whole line cannot be {dtype.name}")
 
 
-class _Table:
+class _Table(Trackable):
     """A table's handle, and what every kind of table can do."""
 
     def __init__(
@@ -158,6 +161,7 @@ class StaticHashTable(_Table):
         types = initializer.key_dtype, initializer.value_dtype
         super().__init__("HashTable", types, default_value, name or "hash_table")
         self.default_value.shape.assert_has_rank(0)
+        self._initializer = initializer
         with init_scope():
             self.initializer = initializer.initialize(self)
             if not current().executes_eagerly:
@@ -165,7 +169,7 @@ class StaticHashTable(_Table):
                 graph.add_to_collection(GraphKeys.TABLE_INITIALIZERS, self.initializer)
 
 
-class StaticVocabularyTable:
+class StaticVocabularyTable(Trackable):
     """Gives each key its id, and hashes the others into buckets that follow the vocabulary."""
 
     value_dtype = dtypes.int64

@@ -32,6 +32,11 @@ def checksum(*pieces: Any) -> int:
     crc = 0
     for piece in pieces:
         crc = google_crc32c.extend(crc, piece)
+    return masked(crc)
+
+
+def masked(crc: Any) -> Any:
+    """A CRC, or an array of them, in the form in which files hold it."""
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
 
 

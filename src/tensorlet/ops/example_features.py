@@ -1,16 +1,11 @@
-"""Gathers one feature of a batch of Examples or SequenceExamples into tensors.
-
-`Lists` holds the feature's values in each record, or at each step of a sequence; None stands for
-a feature that is absent or has no kind.
-"""
+"""Gathers one feature of a batch of Examples or SequenceExamples into tensors."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,9 +15,19 @@ from tensorlet.core.errors import InvalidArgumentError, require
 from tensorlet.core.shapes import Dims
 from tensorlet.ops.bytestrings import items, sparse_layout, splits_of
 
-Lists: TypeAlias = list[Any]
-
 _FIELDS = {dtypes.float32: "float_list", dtypes.int64: "int64_list", dtypes.string: "bytes_list"}
+_FEW_RECORDS = 8  # up to here, reading records one by one costs less than setting up arrays
+
+
+class Column(NamedTuple):
+    """One feature's values in each record, or at each step of the records' sequences."""
+
+    values: Array  # end to end
+    lengths: list[int]
+    present: Sequence[Any]  # false where the feature is absent or has no kind
+
+
+Reader = Callable[[str, DType], Column]
 
 
 @cache
@@ -43,92 +48,113 @@ def parse_records(serialized: Array, message: str) -> list[Any]:
         raise InvalidArgumentError(f"could not parse the input as {message} records") from None
 
 
-def value_lists(features: Iterable[Any], key: str, dtype: DType) -> Lists:
+def column_of(features: Iterable[Any], key: str, dtype: DType) -> Column:
+    """A column from Feature messages, each of which may be None."""
     field = _FIELDS[dtype]
-    found: Lists = []
+    flat: list[Any] = []
+    lengths, present = [], []
     for feature in features:
-        values = None if feature is None else getattr(feature, field).value[:]
-        if values == []:
-            kind = feature.WhichOneof("kind")
-            require(kind in (None, field), "feature {} holds a {}, not {}", key, kind, dtype.name)
-            values = kind and values
-        found.append(values)
-    return found
+        kind = None if feature is None else feature.WhichOneof("kind")
+        require(kind in (None, field), "feature {} holds a {}, not {}", key, kind, dtype.name)
+        values = getattr(feature, field).value[:] if kind else ()
+        flat += values
+        lengths.append(len(values))
+        present.append(kind)
+    return Column(np.fromiter(flat, dtype.numpy, len(flat)), lengths, present)
 
 
-def _flat(lists: Lists, dtype: DType) -> tuple[Array, list[int]]:
-    lengths = [len(values) if values else 0 for values in lists]
-    flat = chain.from_iterable(filter(None, lists))
-    return np.fromiter(flat, dtype.numpy, sum(lengths)), lengths
+def map_reader(maps: list[Any]) -> Reader:
+    """Reads columns from each record's map of Feature messages."""
+    return lambda key, dtype: column_of([features.get(key) for features in maps], key, dtype)
 
 
-def sparse(lists: Lists, dtype: DType, batched: bool) -> tuple[Any, ...]:
-    values, lengths = _flat(lists, dtype)
-    indices, shape = sparse_layout(lengths)
-    return (indices, values, shape) if batched else (indices[:, 1:], values, shape[1:])
+def example_reader(serialized: Array, keys: Iterable[str]) -> Reader:
+    """Reads the columns of these keys from serialized Examples."""
+
+    def one_by_one() -> Reader:
+        return map_reader([each.features.feature for each in parse_records(serialized, "Example")])
+
+    if serialized.ndim != 1 or len(serialized) <= _FEW_RECORDS:
+        return one_by_one()
+    from tensorlet.formats.example_batches import joined_values, serialized_features
+
+    features = serialized_features(serialized.tolist(), keys)
+    if features is None:
+        return one_by_one()
+    slowly = cache(one_by_one)
+
+    def read(key: str, dtype: DType) -> Column:
+        joined = joined_values(features[key], _FIELDS[dtype])
+        return Column(*joined, features[key]) if joined else slowly()(key, dtype)
+
+    return read
 
 
-def ragged(lists: Lists, dtype: DType) -> tuple[Any, ...]:
-    values, lengths = _flat(lists, dtype)
-    return values, splits_of(lengths)
+def sparse(column: Column, batched: bool) -> tuple[Any, ...]:
+    indices, shape = sparse_layout(column.lengths)
+    return (indices, column.values, shape) if batched else (indices[:, 1:], column.values, shape[1:])
 
 
-def _padded(rows: Sequence[Any], stride: int, inner: Any, padding: Any, dtype: DType) -> Array:
-    """Rows of whole blocks of shape `inner`, padded to the longest."""
-    longest = max(map(len, rows), default=0)
-    shape = limits.checked_shape((len(rows), longest // (stride or 1), *inner), dtype.size)
-    padded = np.full((len(rows), longest), padding, dtype.numpy)
-    for target, row in zip(padded, rows):
-        target[: len(row)] = row
-    return padded.reshape(shape)
+def ragged(column: Column) -> tuple[Any, ...]:
+    return column.values, splits_of(column.lengths)
 
 
-def dense(lists: Lists, key: str, dtype: DType, dims: Any, default: Array) -> Array:
+def _padded(values: Array, counts: Sequence[int], inner: Any, padding: Array) -> Array:
+    """Rows of `counts` blocks of shape `inner`, padded to the longest."""
+    longest = max(counts, default=0)
+    shape = limits.checked_shape((len(counts), longest, *inner), values.itemsize)
+    padded = np.full(shape, padding, values.dtype)
+    padded[np.arange(longest) < np.array(counts)[:, None]] = values.reshape(sum(counts), *inner)
+    return padded
+
+
+def dense(column: Column, key: str, dims: Any, default: Array) -> Array:
     """The batch of a feature of fixed shape, or of one whose first size varies."""
+    values, lengths, present = column
     if dims is None or None in dims[1:]:
         raise InvalidArgumentError(f"feature {key} has the unknown shape {shapes.show(dims)}")
     if dims and dims[0] is None:
-        stride, rows = math.prod(dims[1:]), [values or [] for values in lists]
+        stride = math.prod(dims[1:])
         require(default.size == 1, "the padding of feature {} must be one value", key)
-        is_whole = not any(len(row) % stride if stride else row for row in rows)
+        counts = lengths if stride <= 1 else [length // stride for length in lengths]
+        is_whole = sum(counts) * stride == len(values)
         require(is_whole, "feature {} must have a multiple of {} values", key, stride)
-        return _padded(rows, stride, dims[1:], default.reshape(()), dtype)
+        return _padded(values, counts, dims[1:], default.reshape(()))
     size = math.prod(dims)
     if default.size and default.shape != dims:
         raise InvalidArgumentError(f"the default of {key} has shape {default.shape}, not {dims}")
-    flat: list[Any] = []
-    for values in lists:
-        if values is None:
-            require(default.size, "feature {} ({}) is required but missing", key, dtype.name)
-            limits.checked_shape((len(lists), size), dtype.size)
-            values = items(default)
-        if len(values) != size:
-            raise InvalidArgumentError(f"feature {key} has {len(values)} values, not {size}")
-        flat += values
-    return np.fromiter(flat, dtype.numpy, len(flat)).reshape(len(lists), *dims)
+    if lengths.count(size) == len(lengths) and (size or all(present)):
+        return values.reshape(len(lengths), *dims)
+    is_given = np.fromiter(map(bool, present), bool, len(lengths))
+    if len(wrong := np.flatnonzero(is_given & (np.array(lengths) != size))):
+        at = wrong[0]
+        raise InvalidArgumentError(f"feature {key} of record {at} has {lengths[at]} values, not {size}")
+    require(default.size, "feature {} is required but missing in record {}", key, is_given.argmin())
+    filled = np.full(limits.checked_shape((len(lengths), *dims), values.itemsize), default)
+    filled[is_given] = values.reshape(-1, *dims)
+    return filled
 
 
-def sparse_steps(sequences: list[Lists], dtype: DType, batched: bool) -> tuple[Any, ...]:
-    values, lengths = _flat(list(chain.from_iterable(sequences)), dtype)
-    steps, outer_shape = sparse_layout(list(map(len, sequences)))
-    inner, inner_shape = sparse_layout(lengths)
+def sparse_steps(column: Column, step_counts: list[int], batched: bool) -> tuple[Any, ...]:
+    steps, outer_shape = sparse_layout(step_counts)
+    inner, inner_shape = sparse_layout(column.lengths)
     indices = np.concatenate([steps[inner[:, 0]], inner[:, 1:]], axis=1)
     shape = [*outer_shape, inner_shape[1]]
-    return (indices, values, shape) if batched else (indices[:, 1:], values, shape[1:])
+    return (indices, column.values, shape) if batched else (indices[:, 1:], column.values, shape[1:])
 
 
-def ragged_steps(sequences: list[Lists], dtype: DType) -> tuple[Any, ...]:
-    values, inner = ragged(list(chain.from_iterable(sequences)), dtype)
-    return values, splits_of(list(map(len, sequences))), inner
+def ragged_steps(column: Column, step_counts: list[int]) -> tuple[Any, ...]:
+    return column.values, splits_of(step_counts), splits_of(column.lengths)
 
 
-def dense_steps(sequences: list[Lists], key: str, dtype: DType, dims: Dims) -> tuple[Array, Array]:
+def dense_steps(
+    column: Column, step_counts: list[int], key: str, dtype: DType, dims: Dims
+) -> tuple[Array, Array]:
     """The padded batch of a feature list whose steps have one shape, and each list's length."""
     size = shapes.element_count(dims)
     if size is None:
         raise InvalidArgumentError(f"feature list {key} has the shape {shapes.show(dims)}")
-    is_even = all(len(values or ()) == size for steps in sequences for values in steps)
+    is_even = column.lengths.count(size) == len(column.lengths)
     require(is_even, "each step of feature list {} must have {} values", key, size)
-    rows = [list(chain.from_iterable(filter(None, steps))) for steps in sequences]
-    padded = _padded(rows, size, dims, dtypes.zeros((), dtype), dtype)
-    return padded, np.array(list(map(len, sequences)), np.int64)
+    padded = _padded(column.values, step_counts, dims, dtypes.zeros((), dtype))
+    return padded, np.array(step_counts, np.int64)

@@ -7,6 +7,7 @@ Their versions differ in how keys are passed and in which outputs they have. Eac
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from tensorlet.core.dtypes import Array, DType
@@ -78,25 +79,21 @@ def _check_names(names: Array, serialized: Array) -> None:
     require(is_fit, "{} names for {} records", names.shape, serialized.shape)
 
 
-def _read(maps: list[Any], wanted: _Wanted, defaults: list[Array], batched: bool) -> list[Any]:
+def _read(read: gather.Reader, wanted: _Wanted, defaults: list[Array], batched: bool) -> list[Any]:
     """Sparse indices, values and shapes; dense values; ragged values and splits."""
     wanted.check()
-
-    def lists(key: str, dtype: DType) -> gather.Lists:
-        return gather.value_lists([features.get(key) for features in maps], key, dtype)
-
     sparse = [
-        gather.sparse(lists(key, dtype), dtype, batched)
+        gather.sparse(read(key, dtype), batched)
         for key, dtype in zip(wanted.sparse_keys, wanted.sparse_types)
     ]
     dense = [
-        gather.dense(lists(key, dtype), key, dtype, dims, default)
+        gather.dense(read(key, dtype), key, dims, default)
         for key, dtype, dims, default in zip(
             wanted.dense_keys, wanted.dense_types, wanted.dense_shapes, defaults
         )
     ]
     ragged = [
-        gather.ragged(lists(key, dtype), dtype)
+        gather.ragged(read(key, dtype))
         for key, dtype in zip(wanted.ragged_keys, wanted.ragged_types)
     ]
     dense = dense if batched else [values[0, ...] for values in dense]
@@ -104,8 +101,8 @@ def _read(maps: list[Any], wanted: _Wanted, defaults: list[Array], batched: bool
 
 
 def _read_examples(serialized: Array, wanted: _Wanted, defaults: list[Array]) -> list[Any]:
-    maps = [record.features.feature for record in gather.parse_records(serialized, "Example")]
-    return _read(maps, wanted, defaults, serialized.ndim == 1)
+    keys = [*wanted.sparse_keys, *wanted.dense_keys, *wanted.ragged_keys]
+    return _read(gather.example_reader(serialized, keys), wanted, defaults, serialized.ndim == 1)
 
 
 def _read_sequences(
@@ -116,24 +113,26 @@ def _read_sequences(
     records, batched = gather.parse_records(serialized, "SequenceExample"), serialized.ndim == 1
     maps = [record.feature_lists.feature_list for record in records]
 
-    def steps(key: str, dtype: DType) -> list[gather.Lists]:
-        return [gather.value_lists(m[key].feature, key, dtype) if key in m else [] for m in maps]
+    def steps(key: str, dtype: DType) -> tuple[gather.Column, list[int]]:
+        lists = [m[key].feature if key in m else () for m in maps]
+        return gather.column_of(chain.from_iterable(lists), key, dtype), list(map(len, lists))
 
     sparse = [
-        gather.sparse_steps(steps(key, dtype), dtype, batched)
+        gather.sparse_steps(*steps(key, dtype), batched)
         for key, dtype in zip(wanted.sparse_keys, wanted.sparse_types)
     ]
     dense = []
     for key, dtype, dims in zip(wanted.dense_keys, wanted.dense_types, wanted.dense_shapes):
         is_there = key in optional or all(key in m for m in maps)
         require(is_there, "feature list {} is required but missing", key)
-        values, lengths = gather.dense_steps(steps(key, dtype), key, dtype, dims)
+        values, lengths = gather.dense_steps(*steps(key, dtype), key, dtype, dims)
         dense.append((values, lengths) if batched else (values[0], lengths[0]))
     ragged = [
-        gather.ragged_steps(steps(key, dtype), dtype)
+        gather.ragged_steps(*steps(key, dtype))
         for key, dtype in zip(wanted.ragged_keys, wanted.ragged_types)
     ]
-    flat = _read([record.context.feature for record in records], context, defaults, batched)
+    read = gather.map_reader([record.context.feature for record in records])
+    flat = _read(read, context, defaults, batched)
     return flat, [*_by_output(sparse, 3), *_by_output(dense, 2), *_by_output(ragged, 3)]
 
 
