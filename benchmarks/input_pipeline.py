@@ -64,7 +64,9 @@ WORKLOADS = {
 def write(path, count, features):
     with tensorlet.io.TFRecordWriter(path) as writer:
         for _ in range(count):
-            values = {k: {KINDS[dtype]: {"value": make()}} for k, (dtype, _, make) in features.items()}
+            values = {
+                k: {KINDS[dtype]: {"value": make()}} for k, (dtype, _, make) in features.items()
+            }
             writer.write(tensorlet.train.Example(features={"feature": values}).SerializeToString())
 
 
@@ -99,13 +101,17 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             write(path := os.path.join(folder, "records"), count, features)
             for batch in options.batch:
-                ours, theirs = (pipeline(tf, path, features, batch) for tf in (tensorlet, tensorflow))
+                ours, theirs = (
+                    pipeline(tf, path, features, batch) for tf in (tensorlet, tensorflow)
+                )
                 np.testing.assert_equal(
                     flat(tensorlet, next(iter(ours))), flat(tensorflow, next(iter(theirs)))
                 )
                 times = [[one_pass(ours), one_pass(theirs)] for _ in range(options.rounds)]
                 best = dict(zip(["wall", "cpu"], np.min(times, axis=0).T * 1e6 / count))
-                shown = [f"{clock} {a:5.1f} / {b:5.1f} = {a / b:4.2f}" for clock, (a, b) in best.items()]
+                shown = [
+                    f"{clock} {a:5.1f} / {b:5.1f} = {a / b:4.2f}" for clock, (a, b) in best.items()
+                ]
                 print(f"{name:11} batch {batch:<5}", *shown, sep="   ", flush=True)
                 worst = max(worst, np.divide(*best[options.clock]))
     return int(worst > TARGET)

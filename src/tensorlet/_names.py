@@ -106,6 +106,9 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "nest": {
         "graph.nest": "assert_same_structure flatten is_nested map_structure pack_sequence_as",
     },
+    "plugins": {
+        "graph.plugins": "OpDefinition",
+    },
     "saved_model": {
         "saved_model.constants": f"""
             {_TAGS} {_SIGNATURE_KEYS} ASSETS_DIRECTORY SAVED_MODEL_FILENAME_PB

@@ -2,8 +2,11 @@
 
 import zlib
 
+import numpy as np
 import pytest
 
+import tensorlet
+from tensorlet.formats.example_batches import _MARKS
 from tests.api.both import same, same_error
 from tests.ops.cases.examples import EXAMPLES, SEQUENCES, example, sequence
 
@@ -83,6 +86,69 @@ def test_sequence_examples(kind):
 
     same(lambda tf: tf.io.parse_sequence_example(SEQUENCES, *features(tf)))
     same(lambda tf: tf.io.parse_single_sequence_example(SEQUENCES[0], *features(tf)))
+
+
+def random_records(count):
+    rng = np.random.default_rng(count)
+
+    def record():
+        values = {
+            "age": [int(rng.integers(-(2**63), 2**63))],
+            "xy": [None, [0.5, float("nan")]][rng.integers(2)],
+            "name": [rng.bytes(rng.integers(200))],
+            "ids": rng.integers(999, size=2 * rng.integers(3)).tolist(),
+            "tags": [b"", b"a\0"][: rng.integers(1, 3)],
+            "other": [1.5] * int(rng.integers(1, 4)),
+            "unwanted": [1],
+        }
+        kept = [key for key in rng.permutation(list(values)) if key == "age" or rng.random() < 0.7]
+        return b"".join(example(**{key: values[key]}) for key in kept)
+
+    return [record() for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    "odd_one",
+    [
+        example(age=[1]),
+        example(age=[1], tags=[b"old"]) + example(age=[2], tags=[b"new"]),
+        example(age=[_MARKS["int64_list"].item()]),
+        example(age=[1], other=[_MARKS["float_list"].item()], name=[_MARKS["bytes_list"].item()]),
+        b"\n\x0f\n\r\n\x03ids\x12\x06\x1a\x04\x08\x01\x08\x02" + example(age=[3]),  # unpacked
+    ],
+    ids=range(5),
+)
+def test_large_batches(odd_one):
+    records = [*random_records(30), odd_one, *random_records(9)]
+    same(lambda tf: tf.io.parse_example(records, flat_features(tf)))
+
+
+@pytest.mark.parametrize("at", [0, 10, 20])
+@pytest.mark.parametrize(
+    "bad",
+    [
+        b"",
+        example(age=[1])[:-1],
+        example(age=[1.0]),
+        example(age=[1, 2]),
+        example(age=[1], xy=[]),
+        example(age=[1], ids=[1]),
+        example(age=[1], tags=[1]),
+    ],
+    ids=range(7),
+)
+def test_one_bad_record_in_a_large_batch(bad, at):
+    records = random_records(20)
+    records.insert(at, bad)
+    same_error(lambda tf: tf.io.parse_example(records, flat_features(tf)))
+
+
+@pytest.mark.parametrize("claimed", [1, 18, 20, 21, 100])
+def test_a_cut_record_cannot_borrow_from_the_next(claimed):
+    records = random_records(20)
+    records[5] += bytes([0x0A, claimed])
+    with pytest.raises(tensorlet.errors.InvalidArgumentError, match="could not parse"):
+        tensorlet.io.parse_example(records, flat_features(tensorlet))
 
 
 def test_messages():

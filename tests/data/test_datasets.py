@@ -52,7 +52,9 @@ def with_state(tf):
 
 PIPELINES = {
     "range": lambda tf: tf.data.Dataset.range(9, 0, -2, output_type=tf.float32),
-    "nest": lambda tf: slices(tf, ({"m": MATRIX, "w": WORDS}, Point(list(range(7)), None))).batch(3),
+    "nest": lambda tf: slices(tf, ({"m": MATRIX, "w": WORDS}, Point(list(range(7)), None))).batch(
+        3
+    ),
     "whole": lambda tf: tf.data.Dataset.from_tensors((MATRIX, "text")),
     "generator": generated,
     "generator types": lambda tf: tf.data.Dataset.from_generator(lambda: "ab", tf.string).batch(2),
@@ -147,7 +149,6 @@ def test_an_unseeded_shuffle_changes():
         lambda tf: count(tf, 3).shuffle(0),
         lambda tf: count(tf, 3).shard(2, 2),
         lambda tf: count(tf, 3).filter(lambda n: n),
-        lambda tf: count(tf, 3).interleave(lambda n: n),
         lambda tf: count(tf, 3).map(lambda n: 1 // n).prefetch(1),
         lambda tf: count(tf, 3).concatenate(slices(tf, WORDS)),
         lambda tf: [len(count(tf, 3).repeat())],
@@ -161,6 +162,13 @@ def test_an_unseeded_shuffle_changes():
 )
 def test_error(pipeline):
     same_error(lambda tf: list(pipeline(tf)))
+
+
+def test_misuse_is_explained():
+    with pytest.raises(TypeError, match="must return a Dataset"):
+        count(tensorlet, 3).flat_map(lambda n: n)
+    with pytest.raises(TypeError, match="outside the tf.function"):
+        tensorlet.function(lambda: list(count(tensorlet, 3)))()
 
 
 def test_padding_too_short():
@@ -195,7 +203,9 @@ def test_the_cache_of_another_dataset_is_refused(tmp_path):
 
 def test_prefetch_stays_close_and_ends_with_its_reader():
     made = []
-    source = tensorlet.data.Dataset.from_generator(lambda: iter(lambda: made.append(1) or 1, 0), "int32")
+    source = tensorlet.data.Dataset.from_generator(
+        lambda: iter(lambda: made.append(1) or 1, 0), "int32"
+    )
     before = set(threading.enumerate())
     reader = iter(source.prefetch(3))
     next(reader)

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain, islice, takewhile
 from typing import Any, TypeAlias
 
-from tensorlet.core import dtypes, shapes
+from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import InvalidArgumentError, OutOfRangeError, require
 from tensorlet.data import elements, stages
@@ -235,7 +235,9 @@ class Dataset:
 
     def _selected(self, select: Function, predicate: Function) -> Dataset:
         traced = Traced(predicate, self.element_spec)
-        if traced.result is None or not TensorSpec([], dtypes.bool_).is_compatible_with(traced.result):
+        if traced.result is None or not TensorSpec([], dtypes.bool_).is_compatible_with(
+            traced.result
+        ):
             raise ValueError(f"predicate must return a scalar bool tensor, not {traced.result}")
 
         def stage(rows: Rows, *captured: Array) -> Rows:
@@ -292,7 +294,9 @@ class Dataset:
         """Map elements to datasets, and give all of each in order."""
         return self.interleave(map_func, 1)
 
-    def _batched(self, stack: Function, spec: Any, batch_size: Any, drop: Any, *more: Any) -> Dataset:
+    def _batched(
+        self, stack: Function, spec: Any, batch_size: Any, drop: Any, *more: Any
+    ) -> Dataset:
         count, drop = _integer(batch_size, "batch_size", 1), bool(drop)
         known = static_value(count)
         first = int(known) if drop and known is not None else None
@@ -353,7 +357,9 @@ class Dataset:
     def take(self, count: Any, name: Name = None) -> Dataset:
         """The first `count` elements; all if it is negative."""
         count = _integer(count)
-        size = self._resized(lambda n, k: n if k < 0 else min(n, k), count, endless=partial(max, -1))
+        size = self._resized(
+            lambda n, k: n if k < 0 else min(n, k), count, endless=partial(max, -1)
+        )
         return self._then(lambda rows, k: islice(rows, None if k < 0 else k), count, size=size)
 
     def skip(self, count: Any, name: Name = None) -> Dataset:
@@ -470,7 +476,7 @@ class Reader:
 
 
 class _Memory:
-    """What a dataset keeps between passes. One built by a traced function keeps it for each call."""
+    """What a dataset keeps between passes; anew for each call if a traced function built it."""
 
     def __init__(self) -> None:
         self._state: dict[str, Any] | None = {} if current().executes_eagerly else None

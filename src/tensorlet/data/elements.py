@@ -99,7 +99,9 @@ def sliced_spec(spec: TypeSpec) -> TypeSpec:
         rank = spec.ragged_rank - 1
         if rank >= 0:
             return RaggedTensorSpec(dims, spec.dtype, rank, spec.row_splits_dtype)
-    return (SparseTensorSpec if isinstance(spec, SparseTensorSpec) else TensorSpec)(dims, spec.dtype)
+    return (SparseTensorSpec if isinstance(spec, SparseTensorSpec) else TensorSpec)(
+        dims, spec.dtype
+    )
 
 
 def _stack_dense(spec: TypeSpec, column: Sequence[Any]) -> Array:
@@ -151,7 +153,8 @@ def padded_spec(spec: Any, shape: Any) -> TensorSpec:
     """The spec of a tensor once padded to `shape`, in which -1 is unknown as None is."""
     if not isinstance(spec, TensorSpec):
         raise TypeError(f"padded_batch only takes dense tensors, not {spec}")
-    sizes = spec.dims if shape is None else shape.as_list() if hasattr(shape, "as_list") else shape
+    sizes: Any = spec.dims if shape is None else shape
+    sizes = sizes.as_list() if hasattr(sizes, "as_list") else sizes
     if sizes is None:
         raise ValueError("padded_shapes must be given for a tensor of unknown rank.")
     dims = [None if size in (None, -1) else size for size in np.ravel(sizes).tolist()]
@@ -181,14 +184,12 @@ def pad(column: Sequence[Any], spec: TensorSpec, padding: Array) -> Array:
     for array in arrays:
         if array.ndim != len(dims) or any(map(_exceeds, array.shape, dims)):
             kind = DataLossError if array.ndim == len(dims) else InvalidArgumentError
-            raise kind(
-                f"Cannot pad a tensor of shape {list(array.shape)} to {shapes.show(dims)}"
-            )
+            raise kind(f"Cannot pad a tensor of shape {list(array.shape)} to {shapes.show(dims)}")
     largest = map(max, zip(*[array.shape for array in arrays]))
     sizes = [found if size is None else size for size, found in zip(dims, largest)]
     batch = np.full(limits.checked_shape((len(arrays), *sizes), padding.itemsize), padding)
     for row, array in enumerate(arrays):
-        batch[row, *map(slice, array.shape), ...] = array
+        batch[row, ...][(*map(slice, array.shape),) or ...] = array
     return batch
 
 
@@ -213,7 +214,8 @@ def slicer(spec: Any) -> Callable[[Row], Iterator[Row]]:
     spans = _spans(spec)
 
     def slices(batch: Row) -> Iterator[Row]:
-        counts, parts = set(), []
+        counts: set[int | None] = set()
+        parts = []
         for leaf, span in spans:
             first, *others = batch[span]
             if isinstance(leaf, SparseTensorSpec):
@@ -243,7 +245,9 @@ def row_reader(spec: Any) -> Callable[[Any], Row]:
             given = nest.flatten_up_to(spec, value)
             found = [_fitted(*pair) for pair in zip(given, wanted) if pair[1] is not None]
         except (TypeError, ValueError) as error:
-            raise InvalidArgumentError(f"The generator's value does not fit {spec}: {error}") from None
+            raise InvalidArgumentError(
+                f"The generator's value does not fit {spec}: {error}"
+            ) from None
         return as_row(tensor.array for tensor in components(found))
 
     return read

@@ -33,7 +33,10 @@ class _FileDataset(Dataset):
     ) -> None:
         if not isinstance(filenames, Dataset):
             filenames = Dataset.from_tensor_slices(raw.Reshape(as_paths(filenames), [-1]))
-        if not (isinstance(spec := filenames.element_spec, TensorSpec) and _STRING.is_compatible_with(spec)):
+        if not (
+            isinstance(spec := filenames.element_spec, TensorSpec)
+            and _STRING.is_compatible_with(spec)
+        ):
             raise TypeError(f"filenames must hold scalar strings, not {spec}")
         if isinstance(compression_type, str):
             window_bits(compression_type)

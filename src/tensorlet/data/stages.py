@@ -102,7 +102,9 @@ def mapped_in_threads(function: Callable[[Row], Row], rows: Rows, threads: int) 
     with ThreadPoolExecutor(threads, "tensorlet-map") as pool:
         while True:
             try:
-                pending += (pool.submit(function, row) for row in islice(rows, threads - len(pending)))
+                pending += (
+                    pool.submit(function, row) for row in islice(rows, threads - len(pending))
+                )
             except Exception:  # the rows before a failure still count
                 yield from map(Future.result, pending)
                 raise

@@ -31,7 +31,7 @@ _MARKS: dict[str, Array] = {
     "int64_list": np.array(-0x6A09E667F3BCC908, np.int64),
 }
 _BETWEEN_VALUES = {
-    kind: Feature(**{kind: {"value": [mark.item()]}}).SerializeToString()  # type: ignore[arg-type]
+    kind: Feature(**{kind: {"value": [mark.item()]}}).SerializeToString()
     for kind, mark in _MARKS.items()
 }
 

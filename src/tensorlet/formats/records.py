@@ -48,7 +48,9 @@ def _sound_prefix(data: bytes, records: list[bytes]) -> tuple[int, int]:
     word_at = np.ndarray([len(data) - 3], "<u4", data, strides=[1])
     of_sizes = np.fromiter(map(_size_checksum, sizes), np.uint32, count)
     of_data = masked(np.fromiter(map(google_crc32c.value, records), np.uint32, count))
-    is_sound = (word_at[bounds[:-1] + _SIZE.size] == of_sizes) & (word_at[bounds[1:] - 4] == of_data)
+    is_sound = (word_at[bounds[:-1] + _SIZE.size] == of_sizes) & (
+        word_at[bounds[1:] - 4] == of_data
+    )
     sound = count if is_sound.all() else int(is_sound.argmin())
     return sound, int(bounds[sound])
 
@@ -109,7 +111,9 @@ class TFRecordOptions:
         if not self.compression_type:
             return None
         return zlib.compressobj(
-            zlib.Z_DEFAULT_COMPRESSION if self.compression_level is None else self.compression_level,
+            zlib.Z_DEFAULT_COMPRESSION
+            if self.compression_level is None
+            else self.compression_level,
             wbits=window_bits(self.compression_type),
             memLevel=self.mem_level or zlib.DEF_MEM_LEVEL,
             strategy=self.compression_strategy or zlib.Z_DEFAULT_STRATEGY,

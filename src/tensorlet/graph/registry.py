@@ -255,9 +255,14 @@ def _load_more() -> bool:
 
 
 def find(name: str) -> Op | None:
-    """Look an op up, importing op families only until it turns up."""
+    """Look an op up, importing op families only until it turns up, and then asking plug-ins."""
     while name not in _OPS and _load_more():
         pass
+    if name not in _OPS:
+        from tensorlet.graph.plugins import provided_op
+
+        if provided := provided_op(name):
+            _OPS.setdefault(name, provided)
     return _OPS.get(name)
 
 

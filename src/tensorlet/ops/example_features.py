@@ -92,7 +92,9 @@ def example_reader(serialized: Array, keys: Iterable[str]) -> Reader:
 
 def sparse(column: Column, batched: bool) -> tuple[Any, ...]:
     indices, shape = sparse_layout(column.lengths)
-    return (indices, column.values, shape) if batched else (indices[:, 1:], column.values, shape[1:])
+    return (
+        (indices, column.values, shape) if batched else (indices[:, 1:], column.values, shape[1:])
+    )
 
 
 def ragged(column: Column) -> tuple[Any, ...]:
@@ -128,7 +130,9 @@ def dense(column: Column, key: str, dims: Any, default: Array) -> Array:
     is_given = np.fromiter(map(bool, present), bool, len(lengths))
     if len(wrong := np.flatnonzero(is_given & (np.array(lengths) != size))):
         at = wrong[0]
-        raise InvalidArgumentError(f"feature {key} of record {at} has {lengths[at]} values, not {size}")
+        raise InvalidArgumentError(
+            f"feature {key} of record {at} has {lengths[at]} values, not {size}"
+        )
     require(default.size, "feature {} is required but missing in record {}", key, is_given.argmin())
     filled = np.full(limits.checked_shape((len(lengths), *dims), values.itemsize), default)
     filled[is_given] = values.reshape(-1, *dims)
@@ -140,7 +144,9 @@ def sparse_steps(column: Column, step_counts: list[int], batched: bool) -> tuple
     inner, inner_shape = sparse_layout(column.lengths)
     indices = np.concatenate([steps[inner[:, 0]], inner[:, 1:]], axis=1)
     shape = [*outer_shape, inner_shape[1]]
-    return (indices, column.values, shape) if batched else (indices[:, 1:], column.values, shape[1:])
+    return (
+        (indices, column.values, shape) if batched else (indices[:, 1:], column.values, shape[1:])
+    )
 
 
 def ragged_steps(column: Column, step_counts: list[int]) -> tuple[Any, ...]:
