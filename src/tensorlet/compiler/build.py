@@ -13,7 +13,7 @@ import numpy as np
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.ir import View, expect
-from tensorlet.compiler.layout import coalesce, dense_strides, peel
+from tensorlet.compiler.layout import peel
 from tensorlet.compiler.symbolic import Size, Sym, hint, is_static, plain, product, same
 from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array, DType
@@ -166,13 +166,9 @@ Piece: TypeAlias = tuple[View, Sequence[Size], Sequence[int]]  # value, first po
 
 def assemble(shape: Sequence[Size], pieces: Sequence[Piece]) -> View:
     """An array made of pieces that the caller has made to cover it exactly."""
-    strides, places = dense_strides(shape), []
-    for piece, corner, steps in pieces:
-        offset: Size = sum(start * stride for start, stride in zip(corner, strides))
-        loops = zip(piece.shape, (step * stride for step, stride in zip(steps, strides)))
-        places.append((offset, coalesce(loops)))
     inputs = [piece.copy() for piece, _, _ in pieces]
-    return ir.Assemble(inputs[0].dtype, product(shape), inputs, places).view(shape)
+    boxes = [ir.Box(piece.shape, corner, steps) for piece, corner, steps in pieces]
+    return ir.Assemble(inputs[0].dtype, product(shape), inputs, shape, boxes).view(shape)
 
 
 def concatenate(parts: Sequence[View], axis: int) -> View:
@@ -208,5 +204,5 @@ def pad(x: View, margins: Sequence[Sequence[Any]], value: Operand = 0) -> View:
     # The interior comes first, so that the memory is not taken until it is needed.
     padded = assemble(shape, [(x, befores, steps), *pieces])
     assert isinstance(padded.node, ir.Assemble)
-    padded.node.padding = ir.Padding(x.shape, tuple(shape), tuple(befores), filler)
+    padded.node.filler = filler
     return padded

@@ -89,18 +89,17 @@ def _feeder(group: Group, window: ir.View) -> Feeder | None:
     if (height - 1) * strides[0] + tall > outer[0] or (width - 1) * strides[1] + wide > outer[1]:
         return None
     if isinstance(window.node, ir.Assemble):
-        padding = window.node.padding
-        if padding is None or (value := padding.filler.constant()) is None:
+        padded, (within, start, _) = window.node, window.node.boxes[0]
+        if padded.filler is None or (value := padded.filler.constant()) is None:
             return None
-        whole, within = (batch, *outer, channels), padding.inner
-        if len(within) != 4 or not all(map(same, padding.outer, whole)):
+        if len(within) != 4 or not all(map(same, padded.shape, (batch, *outer, channels))):
             return None
         if not (same(within[0], batch) and same(within[3], channels)):
             return None
-        if not is_static(*within[1:3], *padding.corner):
+        if not is_static(*within[1:3], *start):
             return None
-        inner, filler = (hint(within[1]), hint(within[2])), float(value)
-        corner = hint(padding.corner[1]), hint(padding.corner[2])
+        inner, corner = (hint(within[1]), hint(within[2])), (hint(start[1]), hint(start[2]))
+        filler = float(value)
     moves = (height, width), (tall, wide), strides
     return Feeder(group, batch, channels, inner, outer, corner, filler, *moves)
 

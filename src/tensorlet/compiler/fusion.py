@@ -93,7 +93,7 @@ def fuse(nodes: Sequence[ir.Node], stored: Iterable[ir.Node]) -> dict[ir.Node, G
         if isinstance(node, ir.Reduce):
             reduced[node] = node.columns
         elif isinstance(node, ir.Assemble):
-            places.update(zip((view.node for view in node.inputs), node.places))
+            places.update(zip((view.node for view in node.inputs), map(node.place, node.boxes)))
     roots, home, stored = dict[ir.Node, Group](), dict[ir.Node, Group](), set(stored)
     for node in reversed(nodes):
         if not isinstance(node, Fusable):

@@ -116,24 +116,37 @@ class Winograd(Node):
     tile: int
 
 
-class Padding(NamedTuple):
-    inner: tuple[Size, ...]
-    outer: tuple[Size, ...]
-    corner: tuple[Size, ...]
-    filler: View
+class Box(NamedTuple):
+    """Where a piece lies in an array: along each axis, its size, first position and step."""
+
+    shape: Sequence[Size]
+    corner: Sequence[Size]
+    steps: Sequence[int]
+
+    def within(self, outer: Box) -> Box:
+        """The same box, when the array that it lies in is itself the piece at `outer`."""
+        corner = [at + own * step for at, own, step in zip(outer.corner, self.corner, outer.steps)]
+        return Box(self.shape, corner, [a * b for a, b in zip(self.steps, outer.steps)])
 
 
 @dataclass(eq=False)
 class Assemble(Node):
-    """An array made of its inputs, each written at an offset and in a layout of its own."""
+    """An array made of its inputs, each of which is computed straight into its box."""
 
-    places: list[tuple[Size, Layout]]
-    padding: Padding | None = None  # if it is `inputs[0]` with a margin
+    shape: Sequence[Size]
+    boxes: list[Box]
+    filler: View | None = None  # if all but the first piece are a margin of this value
+
+    def place(self, box: Box) -> tuple[Size, Layout]:
+        """A box's offset and layout."""
+        strides = dense_strides(self.shape)
+        offset: Size = sum(start * stride for start, stride in zip(box.corner, strides))
+        return offset, coalesce(zip(box.shape, (a * b for a, b in zip(box.steps, strides))))
 
 
 @dataclass(eq=False)
 class Part(Node):
-    """The memory of `whole`, as soon as its piece `inputs[0]` has been written there."""
+    """The memory of `whole`, as soon as its pieces `inputs` have been written there."""
 
     whole: Assemble
 

@@ -9,15 +9,16 @@ from dataclasses import replace
 from tensorlet.compiler import ir
 from tensorlet.compiler.build import elementwise
 from tensorlet.compiler.folding import fold_channel_arithmetic
-from tensorlet.compiler.layout import Layout, coalesce, peel, split
-from tensorlet.compiler.symbolic import hint, key, same
+from tensorlet.compiler.fusion import Fusable
+from tensorlet.compiler.layout import Layout, peel, split
+from tensorlet.compiler.symbolic import Size, hint, key, same
 
 
 def rewrite(outputs: Sequence[ir.Node]) -> None:
     fold_channel_arithmetic(outputs)
     _merge_duplicates(outputs)
     _scale_weights_instead(outputs)
-    _read_from_assemblies(outputs)
+    _compute_in_place(outputs)
 
 
 def _readers(nodes: Sequence[ir.Node]) -> dict[ir.Node, list[tuple[ir.Node, int]]]:
@@ -50,7 +51,9 @@ def _merge_duplicates(outputs: Sequence[ir.Node]) -> None:
         ]
         if isinstance(node, ir.Assemble) and node not in outputs:
             pieces = [identity(piece.node.inputs[0]) for piece in node.inputs]
-            places = [(key(offset), _layout_key(layout)) for offset, layout in node.places]
+            places = [
+                (key(offset), _layout_key(layout)) for offset, layout in map(node.place, node.boxes)
+            ]
             merged[node] = first.setdefault((node.dtype, *pieces, *places), node)
 
 
@@ -85,33 +88,54 @@ def _scale_weights_instead(outputs: Sequence[ir.Node]) -> None:
                 break
 
 
-def _read_from_assemblies(outputs: Sequence[ir.Node]) -> None:
+def _compute_in_place(outputs: Sequence[ir.Node]) -> None:
     """Let a value that is padded or concatenated be written only there, and read from there."""
     nodes = ir.in_order(outputs)
-    readers = _readers(nodes)
-    for whole in nodes:
-        if not isinstance(whole, ir.Assemble):
+    readers, absorbed = _readers(nodes), set[ir.Node]()
+    for whole in reversed(nodes):
+        if not isinstance(whole, ir.Assemble) or whole in absorbed:
             continue
-        for piece, (offset, layout) in zip(whole.inputs, whole.places):
+        pending = list(zip(whole.inputs, whole.boxes))[::-1]
+        whole.inputs, whole.boxes = [], []
+        parts, taken_apart = dict[ir.Node, ir.Part](), set[ir.Node]()
+        while pending:
+            piece, box = pending.pop()
             source = piece.node.inputs[0]
-            if not source.is_whole or source.node in outputs or source.node.loops != whole.loops:
-                continue
-            others = [each for each in readers[source.node] if each[0] is not piece.node]
-            placed = ir.Part(whole.dtype, whole.size, [piece], whole)
-            views = [
-                ir.View(placed, reader.inputs[position].shape, coalesce(layout), offset)
-                for reader, position in others
-                if reader.inputs[position].is_whole and _can_read(reader, position, layout)
+            inner, (offset, layout) = source.node, whole.place(box)
+            others = [each for each in readers[inner] if each[0] is not piece.node]
+            can_move = source.is_whole and inner not in outputs and inner.loops == whole.loops
+            can_move &= all(_can_read(*each, layout) for each in others)
+            pieces = [piece]
+            if can_move and isinstance(inner, ir.Assemble) and _same_shape(inner.shape, box.shape):
+                pieces, whole.filler = inner.inputs, None
+                pending += [(p, b.within(box)) for p, b in zip(pieces, inner.boxes)][::-1]
+                absorbed.add(inner)
+                taken_apart.add(piece.node)
+            else:
+                can_move &= isinstance(inner, Fusable)
+                whole.inputs.append(piece)
+                whole.boxes.append(box)
+            if can_move:
+                part = ir.Part(whole.dtype, whole.size, list(pieces), whole)
+                for reader, position in others:
+                    shape = reader.inputs[position].shape
+                    reader.inputs[position] = ir.View(part, shape, layout, offset)
+                readers[inner] = [(piece.node, 0)]
+                parts[piece.node] = part
+        for part in parts.values():
+            part.inputs = [
+                parts[p.node].view() if p.node in taken_apart else p for p in part.inputs
             ]
-            if isinstance(source.node, ir.Map | ir.Contract | ir.Window | ir.Winograd):  # noqa: SIM102
-                if len(views) == len(others):
-                    for (reader, position), view in zip(others, views):
-                        reader.inputs[position] = view
-                    readers[source.node] = [(piece.node, 0)]
+
+
+def _same_shape(a: Sequence[Size], b: Sequence[Size]) -> bool:
+    return len(a) == len(b) and all(map(same, a, b))
 
 
 def _can_read(reader: ir.Node, position: int, layout: Layout) -> bool:
     shape = reader.inputs[position].shape
+    if not reader.inputs[position].is_whole:
+        return False
     if isinstance(reader, ir.Contract):
         parts = split(layout, shape)
         return position == 0 and parts is not None and len(parts[2]) == 1
