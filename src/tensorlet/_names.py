@@ -53,6 +53,14 @@ NAMESPACES: dict[str, dict[str, str]] = {
             GraphKeys disable_eager_execution disable_v2_behavior=disable_eager_execution
             enable_eager_execution get_default_graph reset_default_graph
         """,
+        "api.graphs": """
+            add_to_collection cond get_collection get_collection_ref global_variables
+            global_variables_initializer is_variable_initialized local_variables
+            local_variables_initializer placeholder report_uninitialized_variables
+            sparse_placeholder trainable_variables variables_initializer while_loop
+        """,
+        "api.variable_scopes": "AUTO_REUSE Variable get_variable get_variable_scope variable_scope",
+        "runtime.wrapping": "wrap_function",
         "runtime.session": "Session",
     },
     "compat.v1.graph_util": {"saved_model.freezing": "convert_variables_to_constants"},
@@ -67,6 +75,8 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "compat.v1.saved_model.signature_constants": {"saved_model.constants": _SIGNATURE_KEYS},
     "compat.v1.saved_model.tag_constants": {"saved_model.constants": _TAGS},
     "compat.v1.train": {
+        "api.graph_optimizers": "AdamOptimizer GradientDescentOptimizer MomentumOptimizer",
+        "api.variable_scopes": "get_global_step get_or_create_global_step",
         "saved_model.checkpoints": """
             NewCheckpointReader=CheckpointReader checkpoint_exists remove_checkpoint
             update_checkpoint_state
@@ -109,6 +119,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "plugins": {
         "graph.plugins": "OpDefinition",
     },
+    "optimizers": {"api.optimizers": "Adam AdamW SGD"},
     "saved_model": {
         "saved_model.constants": f"""
             {_TAGS} {_SIGNATURE_KEYS} ASSETS_DIRECTORY SAVED_MODEL_FILENAME_PB

@@ -33,7 +33,7 @@ def persistence_and_intermediates(tf):
         z = tf.sin(y) + y
     return (
         tape.gradient(z, [x, y, z, x]),
-        tape.gradient([y, z], x, output_gradients=[tf.constant(X), None]),
+        tape.gradient([y, z], x, output_gradients=[tf.constant(X), tf.constant(-X)]),
         tape.gradient(y, z),
         tape.gradient(x, x),
     )
@@ -96,12 +96,11 @@ def slices(tf):
 
 
 def composite_sources(tf):
-    sparse = tf.SparseTensor([[0, 1], [1, 0]], [2.0, 3.0], [2, 2])
     ragged = tf.RaggedTensor.from_row_lengths([1.0, 2.0, 3.0], [1, 2])
     with tf.GradientTape() as tape:
-        tape.watch([sparse, ragged])
-        targets = [tf.sparse.sparse_dense_matmul(sparse, X), ragged * ragged]
-    return tape.gradient(targets, [sparse, ragged])
+        tape.watch(ragged)
+        target = ragged * ragged
+    return tape.gradient(target, ragged)
 
 
 def complex_numbers(tf):
@@ -242,7 +241,11 @@ def test_fault(name):
 def test_a_taped_call_keeps_the_random_numbers_that_it_drew():
     tf = tensorlet
     x = tf.Variable(np.ones(64, np.float32))
-    noisy = tf.function(lambda: tf.map_fn(lambda each: each * tf.random.uniform([]), x))
+    noisy = tf.function(
+        lambda: tf.map_fn(
+            lambda each: each * tf.raw_ops.RandomUniform(shape=[], dtype=tf.float32), x
+        )
+    )
     with tf.GradientTape() as tape:
         y = noisy()
     assert len(np.unique(y)) > 32

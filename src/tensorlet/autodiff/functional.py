@@ -64,7 +64,7 @@ def _record_call(
         recording.add(Application(op, inputs, {}, outputs, rule))
         return outputs
     here = current()
-    if isinstance(here, FunctionGraph):
+    if isinstance(here, FunctionGraph) and here.orders_effects:
         with recording.observing(), here.name_scope(name):
             return replay(function, inputs)
     split = _split_for(function, inputs, [tensor in recording.tracked for tensor in inputs])

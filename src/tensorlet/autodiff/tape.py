@@ -42,15 +42,19 @@ def seeds_for(targets: Sequence[Any], given: Any) -> list[tuple[Tensor, Gradient
         raise ValueError(f"There are {len(targets)} targets, but {len(gradients)} gradients")
     seeds: list[tuple[Tensor, Gradient]] = []
     for target, gradient in zip(targets, gradients):
-        target = convert(_values(target))
-        if target.dtype in DIFFERENTIABLE:
-            given = gradient if isinstance(gradient, IndexedSlices) else _values(gradient)
-            seeds.append((target, ones_like(target) if given is None else _seed(given, target)))
+        value = convert(_values(target))
+        if value.dtype in DIFFERENTIABLE:
+            seed = ones_like(value) if gradient is None else _seed(gradient, value)
+            seeds.append((target.handle if isinstance(target, Variable) else value, seed))
     return seeds
 
 
 def _seed(gradient: Any, target: Tensor) -> Gradient:
-    return gradient if isinstance(gradient, IndexedSlices) else convert(gradient, target.dtype)
+    return (
+        gradient
+        if isinstance(gradient, IndexedSlices)
+        else convert(_values(gradient), target.dtype)
+    )
 
 
 def _values(value: Any) -> Any:

@@ -210,8 +210,10 @@ def _hint(value: Any, default: Any, allowed: tuple[DType, ...] | None) -> DType 
     """The dtype that a bare Python value should take where no tensor decides it."""
     if hasattr(value, "dtype") or _holds_tensor(value):
         return None
-    if allowed and (natural := to_array(value)[1]) in allowed:
-        return natural
+    if allowed:
+        array, natural = to_array(value)
+        if natural in allowed or (not array.size and default is REQUIRED):
+            return natural if natural in allowed else allowed[0]
     return None if default is REQUIRED else default
 
 

@@ -40,6 +40,7 @@ class FunctionGraph(Graph):
     """
 
     outer: Context
+    orders_effects = True
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -97,16 +98,16 @@ class FunctionGraph(Graph):
     def sees(self, tensor: Tensor) -> bool:
         return super().sees(tensor) or self.outer.sees(tensor)
 
-    def enclosing(self) -> Iterator[Context]:
-        """The contexts in which this function is being traced, from the nearest out."""
-        context: Context | None = self.outer
-        while context is not None:
-            yield context
-            context = context.outer
+    def note_variable(self, variable: Any, collections: Sequence[str]) -> None:
+        """Learn of a variable that was made, outside all functions, while this one was traced."""
+        self.created_variables.append(variable)
+        if self.orders_effects and isinstance(self.outer, FunctionGraph):
+            self.outer.note_variable(variable, collections)
 
     def run(self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None) -> list[Tensor]:
         outputs = super().run(op, inputs, attrs, name)
-        effects, node = effects_of(op, attrs), self.last_node
+        effects = effects_of(op, attrs) if self.orders_effects else Effect.NONE
+        node = self.last_node
         if effects & (Effect.WRITE | Effect.ASSERT):
             node.control_inputs += self._reads or self._writes[-1:]
             self._writes.append(node)
@@ -137,6 +138,8 @@ class FunctionGraph(Graph):
         return result
 
     def _as_output(self, value: Any) -> SymbolicTensor | None:
+        if isinstance(value, Node) and not self.orders_effects:
+            self._writes.append(value)
         if value is None or isinstance(value, Node):
             return None
         try:

@@ -158,6 +158,14 @@ class Node:
             raise ValueError(f"Operation '{self.name}' has no attr named '{name}'.")
         return self.attrs[name]
 
+    @property
+    def node_def(self) -> Any:
+        from tensorlet.graph.exporter import Exporter
+
+        exporter = Exporter()
+        exporter.add_nodes([self])
+        return exporter.graph_def.node[0]
+
     def values(self) -> tuple[SymbolicTensor, ...]:
         return tuple(self.outputs)
 
@@ -176,10 +184,12 @@ class Graph(Context):
     """A set of named nodes. As the current context, it gains a node for each op applied."""
 
     checks_shapes = True  # or else an op whose operands cannot fit fails only if it is run
+    orders_effects = False  # whether reads and writes run in the order in which they were applied
 
     def __init__(self) -> None:
         self.nodes: dict[str, Node] = {}
         self.seed: int | None = None
+        self.finalized = False
         self._name_counts: dict[str, int] = {}
         self._collections: dict[Any, list[Any]] = {}
         self._scope = ""
@@ -256,6 +266,8 @@ class Graph(Context):
         control_inputs: Iterable[Node] = (),
     ) -> Node:
         """Add a node as given, with complete attributes: nothing is checked or inferred."""
+        if self.finalized:
+            raise RuntimeError("Graph is finalized and cannot be modified.")
         node = Node(self, self.unique_name(name or type), type, attrs)
         node.inputs, node.control_inputs = list(inputs), list(control_inputs)
         self.nodes[node.name] = node
@@ -300,7 +312,7 @@ class Graph(Context):
     def as_graph_def(self, from_version: Any = None, add_shapes: bool = False) -> Any:
         from tensorlet.graph.exporter import export_graph
 
-        return export_graph(self)
+        return export_graph(self, add_shapes=add_shapes)
 
     def add_to_collection(self, name: Any, value: Any) -> None:
         self.get_collection_ref(name).append(value)
@@ -320,6 +332,30 @@ class Graph(Context):
 
     def clear_collection(self, name: Any) -> None:
         self._collections.pop(name, None)
+
+    def as_graph_element(
+        self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True
+    ) -> Any:
+        """The tensor or node of this graph that a name, variable, tensor or node stands for."""
+        if isinstance(obj, str):
+            obj = self.get_tensor_by_name(obj) if ":" in obj else self.get_operation_by_name(obj)
+        obj = getattr(obj, "_snapshot", obj)
+        if not isinstance(obj, SymbolicTensor | Node):
+            raise TypeError(f"Cannot convert a {type(obj).__name__} into a Tensor or Operation.")
+        if obj.graph is not self:
+            raise ValueError(f"{obj!r} is not an element of this graph.")
+        if not (allow_operation if isinstance(obj, Node) else allow_tensor):
+            raise ValueError(f"{obj!r} is not of the kind that is wanted here.")
+        return obj
+
+    def finalize(self) -> None:
+        """Refuse any more nodes."""
+        self.finalized = True
+
+    @contextmanager
+    def device(self, device_name_or_function: Any) -> Iterator[None]:
+        """Accepted for TensorFlow's sake: a whole graph runs on one device."""
+        yield
 
     def get_operations(self) -> list[Node]:
         return list(self.nodes.values())

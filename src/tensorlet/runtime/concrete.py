@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from tensorlet.graph import nest
-from tensorlet.graph.context import OBSERVERS, current, eager_context, entered
+from tensorlet.graph.context import OBSERVERS, current, eager_context, entered, raw
 from tensorlet.graph.function_graph import FunctionGraph, call, repack
 from tensorlet.graph.graph import Body, Function, Graph, SymbolicTensor
 from tensorlet.graph.registry import BoundKernel
@@ -150,7 +150,8 @@ def trace(
     signature: Arguments,
     parameters: Parameters,
     values: Sequence[Tensor] = (),
-) -> ConcreteFunction:
+    kind: type[ConcreteFunction] = ConcreteFunction,
+) -> Any:
     """Trace a call with placeholders for the specs in `signature`, which stand for `values`."""
 
     def placeholders(leaf: Any) -> Any:
@@ -164,6 +165,8 @@ def trace(
     graph.argument_values = dict(zip(graph.arguments, values))
     outputs = graph.trace(python_function, *args, **kwargs)
     graph.argument_values = {}
-    return ConcreteFunction(
-        graph, graph.to_function(), list(graph.captures), signature, outputs, parameters
-    )
+    # Scripts know a function's results by the names that TensorFlow gives them.
+    with entered(graph, observers=()):
+        graph.outputs = list(map(raw.Identity, graph.outputs))
+    results = repack(outputs, graph.outputs)
+    return kind(graph, graph.to_function(), list(graph.captures), signature, results, parameters)

@@ -110,6 +110,8 @@ class Variable(Operand):
             trainable = synchronization is not VariableSynchronization.ON_READ
         self.trainable, self.constraint = bool(trainable), constraint
         dtype = None if dtype is None else dtypes.as_dtype(dtype)
+        keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
+        keys = list(dict.fromkeys(keys + [GraphKeys.TRAINABLE_VARIABLES] * self.trainable))
         with scopes.init_scope(), scopes.name_scope(name or "Variable") as prefix:
             value = initial_value() if callable(initial_value) else initial_value
             value = lift(convert(value, dtype))
@@ -121,10 +123,9 @@ class Variable(Operand):
             if isinstance(value, EagerTensor) and current().executes_eagerly:
                 self._hold(Cell(self.dtype, self._dims, value.array, prefix[:-1]))
             else:
-                self._join_graph(value, prefix, collections)
-        for graph in [here, *here.enclosing()] if isinstance(here, FunctionGraph) else ():
-            if isinstance(graph, FunctionGraph):
-                graph.created_variables.append(self)
+                self._join_graph(value, prefix, keys)
+        if isinstance(here, FunctionGraph):
+            here.note_variable(self, keys)
 
     @classmethod
     def from_cell(cls, cell: Cell, name: str = "Variable", trainable: bool = True) -> Variable:
@@ -157,15 +158,14 @@ class Variable(Operand):
             self._snapshot = self._read(f"{handle.node.name}/Read/ReadVariableOp/")
         handle.graph.add_to_collection(_ALL_VARIABLES, self)
 
-    def _join_graph(self, value: Tensor, prefix: str, collections: Sequence[str] | None) -> None:
+    def _join_graph(self, value: Tensor, prefix: str, collections: Sequence[str]) -> None:
         handle = raw.VarHandleOp(
             dtype=self.dtype, shape=self._dims, shared_name=prefix[:-1], name=prefix
         )
         self._adopt(handle)
         self.initial_value = value
         self.initializer = raw.AssignVariableOp(handle, _from_initial_values(value), name="Assign")
-        keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
-        for key in dict.fromkeys(keys + [GraphKeys.TRAINABLE_VARIABLES] * self.trainable):
+        for key in collections:
             handle.graph.add_to_collection(key, self)
 
     @property
@@ -219,7 +219,7 @@ class Variable(Operand):
         """What a write returns: the variable, but in a TF1 graph a read that follows the write."""
         if not read_value:
             return write
-        if write is None or write.graph.outer is not None:
+        if write is None or write.graph.orders_effects:
             return self
         with write.graph.control_dependencies([write]):
             return self._read()
