@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from tensorlet.api import shaping
 from tensorlet.api.wrappers import (
     Name,
     as_list,
@@ -207,10 +208,18 @@ def pool(
     name: Name = None,
 ) -> Tensor:
     """The "MAX" or "AVG" of each window."""
-    if dilations is not None and set(as_list(dilations)) != {1}:
-        raise NotImplementedError("tensorlet does not pool with dilations")
     function = chosen({"MAX": max_pool, "AVG": avg_pool}, pooling_type, "pooling_type")
-    return function(input, window_shape, strides, padding, data_format, name)
+    if dilations is None or set(as_list(dilations)) == {1}:
+        return function(input, window_shape, strides, padding, data_format, name)
+    if padding != "VALID" or set(as_list(strides or 1)) != {1}:
+        raise ValueError("Pooling with dilations needs VALID padding and strides of 1")
+    # Pixels that share a window become neighbours in one image of a larger batch.
+    x, first = convert(input), 2 if (data_format or "").startswith("NC") else 1
+    block = [1] * (first - 1) + list(dilations)
+    paddings, crops = shaping.required_space_to_batch_paddings(raw.Shape(x)[1:][: len(block)], block)
+    spread = shaping.space_to_batch(x, block, paddings)
+    pooled = function(spread, window_shape, 1, padding, data_format)
+    return shaping.batch_to_space(pooled, block, crops, name)
 
 
 def max_pool_with_argmax(
@@ -234,6 +243,13 @@ def max_pool_with_argmax(
 def atrous_conv2d(value: Any, filters: Any, rate: int, padding: str, name: Name = None) -> Tensor:
     """`conv2d` with gaps between the filter's taps."""
     return conv2d(value, filters, 1, padding, dilations=rate, name=name)
+
+
+def atrous_conv2d_transpose(
+    value: Any, filters: Any, output_shape: Any, rate: int, padding: str, name: Name = None
+) -> Tensor:
+    """The transpose of `atrous_conv2d`."""
+    return conv2d_transpose(value, filters, output_shape, 1, padding, dilations=rate, name=name)
 
 
 def depthwise_conv2d(
@@ -280,7 +296,7 @@ def dilation2d(
     name: Name = None,
 ) -> Tensor:
     """Greyscale dilation: the maximum of each window plus the filter."""
-    if data_format != "NHWC":
+    if data_format not in ("NHWC", None):
         raise ValueError("dilation2d takes only the NHWC format")
     return raw.Dilation2D(
         input, filters, strides=strides, rates=dilations, padding=padding, name=name

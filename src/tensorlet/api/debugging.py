@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from tensorlet.api.effects import group
 from tensorlet.api.reductions import reduce_all
 from tensorlet.api.wrappers import Name, convert_alike, known, one_op
 from tensorlet.core import dtypes
 from tensorlet.core.errors import InvalidArgumentError
 from tensorlet.graph.context import apply, convert, raw
-from tensorlet.graph.inference import static_value
+from tensorlet.graph.inference import dim, static_value
 from tensorlet.graph.scopes import control_dependencies
 from tensorlet.graph.tensor import Tensor
 
@@ -136,6 +137,35 @@ def assert_rank_in(x: Any, ranks: Any, message: Any = None, name: Name = None) -
     return _rank_check(
         x, lambda found: raw.Any(found == ranks, 0), f"rank in {ranks}", message, name
     )
+
+
+def assert_shapes(
+    shapes: Any, data: Any = None, summarize: Any = None, message: Any = None, name: Name = None
+) -> Any:
+    """Assert of pairs `(tensor, ("N", 3))` that sizes match, and that each name is one size.
+
+    None or "." is any size, and a leading `...` or "*" any number of axes.
+    """
+    named: dict[Any, Any] = {}
+    checks = []
+    for value, pattern in shapes.items() if isinstance(shapes, dict) else shapes:
+        if pattern is None:
+            continue
+        x, symbols = convert(value), list(pattern)
+        if symbols[:1] in ([...], ["*"]):
+            checks.append(assert_rank_at_least(x, len(symbols := symbols[1:]), message))
+        else:  # as in TensorFlow, a vector of one element passes for a scalar
+            checks.append(assert_rank_in(x, [len(symbols) or 1, len(symbols)], message))
+        for axis, symbol in enumerate(symbols, -len(symbols)):
+            if symbol in (None, "."):
+                continue
+            size = dim(x, axis)
+            wanted = int(symbol) if str(symbol).isdecimal() else named.setdefault(symbol, size)
+            if isinstance(size, int) and isinstance(wanted, int) and size != wanted:
+                found = f"Expected the shape {pattern}, with {symbol} = {wanted}, got {x.shape}"
+                raise ValueError(f"{message or ''} {found}".strip())
+            checks.append(assert_equal(size, wanted, message))
+    return group(checks)
 
 
 def assert_scalar(tensor: Any, message: Any = None, name: Name = None) -> None:

@@ -63,6 +63,11 @@ def print_(
     )
 
 
+def timestamp(name: Name = None) -> Tensor:
+    """The seconds since 1970 at which the op runs."""
+    return apply("Timestamp", name=name)
+
+
 def no_op(name: Name = None) -> Any:
     """A node that does nothing, for others to wait for."""
     return apply("NoOp", name=name) or None

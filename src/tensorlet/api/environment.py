@@ -30,6 +30,28 @@ def set_visible_devices(devices: Any, device_type: str | None = None) -> None:
     """Accepted so that scripts can hide GPUs. The CPU cannot be hidden."""
 
 
+def set_memory_growth(device: Any, enable: bool) -> None:
+    """Accepted for TensorFlow's sake: memory is only ever taken as it is needed."""
+
+
+def ignore_switch(enabled: Any) -> None:
+    """Accepted for TensorFlow's sake. What it switches has no counterpart here."""
+
+
+def enable_op_determinism() -> None:
+    """Accepted for TensorFlow's sake. Random ops still need their seeds set."""
+
+
+def is_gpu_available(cuda_only: bool = False, min_cuda_compute_capability: Any = None) -> bool:
+    """Whether there is a GPU to compute on."""
+    return bool(list_physical_devices("GPU"))
+
+
+def gpu_device_name() -> str:
+    """The name of the first GPU, or the empty string."""
+    return next((device.name for device in list_logical_devices("GPU")), "")
+
+
 def get_intra_op_parallelism_threads() -> int:
     """The threads that one op may use; 0 stands for all cores."""
     return settings.whole_number("TENSORLET_THREADS", 0)

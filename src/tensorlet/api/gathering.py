@@ -22,13 +22,14 @@ from tensorlet.graph.context import apply, convert, raw
 from tensorlet.graph.inference import dim, rank_of
 from tensorlet.graph.tensor import Tensor
 
-_SCATTER = "tensor, indices, updates"
+_POLICY = "bad_indices_policy=''"
+_SCATTER = f"tensor, indices, updates; {_POLICY}"
 tensor_scatter_nd_add = one_op("TensorScatterAdd", _SCATTER, "A copy with `updates` added.")
 tensor_scatter_nd_max = one_op("TensorScatterMax", _SCATTER, "A copy raised to `updates`.")
 tensor_scatter_nd_min = one_op("TensorScatterMin", _SCATTER, "A copy lowered to `updates`.")
 tensor_scatter_nd_sub = one_op("TensorScatterSub", _SCATTER, "A copy with `updates` subtracted.")
-tensor_scatter_nd_update = one_op("TensorScatterUpdate", _SCATTER, "A copy that holds `updates`.")
-scatter_nd = one_op("ScatterNd", "indices, updates, shape", "Zeros with `updates` added in.")
+tensor_scatter_nd_update = one_op("TensorScatterUpdate", "tensor, indices, updates", "A copy that holds `updates`.")
+scatter_nd = one_op("ScatterNd", f"indices, updates, shape; {_POLICY}", "Zeros with `updates` added in.")
 dynamic_partition = one_op(
     "DynamicPartition", "data, partitions; num_partitions", "Deal slices into numbered parts."
 )
@@ -60,7 +61,7 @@ def gather(
     return apply("GatherV2", params, indices, axis, batch_dims=batch_dims, name=name)
 
 
-def gather_nd(params: Any, indices: Any, batch_dims: int = 0, name: Name = None) -> Tensor:
+def gather_nd(params: Any, indices: Any, batch_dims: int = 0, name: Name = None, bad_indices_policy: str = "") -> Tensor:
     """The slices of `params` at the coordinates along the last axis of `indices`."""
     if batch_dims:
         indices = convert(indices)
@@ -71,7 +72,7 @@ def gather_nd(params: Any, indices: Any, batch_dims: int = 0, name: Name = None)
             positions = as_type(raw.Range(0, outer[axis], 1), indices.dtype)
             columns.append(raw.BroadcastTo(raw.Reshape(positions, upright), [*outer, 1]))
         indices = raw.ConcatV2([*columns, indices], -1)
-    return apply("GatherNd", params, indices, name=name)
+    return apply("GatherNd", params, indices, bad_indices_policy=bad_indices_policy, name=name)
 
 
 def where(condition: Any, x: Any = None, y: Any = None, name: Name = None) -> Tensor:
@@ -103,9 +104,13 @@ def boolean_mask(tensor: Any, mask: Any, axis: Any = None, name: Name = "boolean
     return apply("GatherV2", tensor, where(raw.Reshape(mask, [-1]))[:, 0], start, name=name)
 
 
+def is_sharded(table: Any) -> bool:
+    return isinstance(table, list | tuple) and all(hasattr(part, "dtype") for part in table)
+
+
 def embedding_lookup(params: Any, ids: Any, max_norm: Any = None, name: Name = None) -> Tensor:
     """The rows of `params` at `ids`. A list of tables is one table split in order."""
-    if isinstance(params, list) and all(hasattr(part, "dtype") for part in params):
+    if is_sharded(params):
         params = params[0] if len(params) == 1 else raw.ConcatV2(params, 0)
     rows = gather(params, ids, name=name)
     if max_norm is None:

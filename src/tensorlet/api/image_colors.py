@@ -1,4 +1,4 @@
-"""Image files, pixel types, colour spaces and adjustments, and measures of images."""
+"""Image files, pixel types, colour spaces and adjustments."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from tensorlet.core import dtypes
 from tensorlet.graph.context import apply, convert, raw
 from tensorlet.graph.tensor import Tensor
 
-_IMAGE_AXES = [-3, -2, -1]
+IMAGE_AXES = [-3, -2, -1]
 _JPEG_OPTIONS = (
     "channels=0, ratio=1, fancy_upscaling=True, try_recover_truncated=False, "
     "acceptable_fraction=1, dct_method=''"
@@ -27,6 +27,7 @@ decode_bmp = one_op("DecodeBmp", "contents; channels=0", "The pixels of a BMP fi
 decode_gif = one_op("DecodeGif", "contents", "The frames of a GIF file.")
 decode_webp = one_op("DecodeWebP", "contents; channels=0, dtype=uint8", "A WebP file's frames.")
 decode_png = one_op("DecodePng", "contents; channels=0, dtype=uint8", "The pixels of a PNG file.")
+decode_webp = one_op("DecodeWebP", "contents; channels=0, dtype=uint8", "A WebP file's frames.")
 decode_jpeg = one_op("DecodeJpeg", f"contents; {_JPEG_OPTIONS}", "The pixels of a JPEG file.")
 decode_and_crop_jpeg = one_op(
     "DecodeAndCropJpeg", f"contents, crop_window; {_JPEG_OPTIONS}", "A box of a JPEG file."
@@ -116,32 +117,15 @@ def adjust_saturation(image: Any, saturation_factor: Any, name: Name = None) -> 
     return _as_floats(lambda x: raw.AdjustSaturation(x, saturation_factor), image, saturate=False)
 
 
-def _draw(lower: float, upper: float, seed: Any) -> Tensor:
-    from tensorlet.api import random
-
-    if lower > upper:
-        raise ValueError(f"The range from {lower} to {upper} is empty")
-    return random.uniform([], lower, upper, seed=seed)
-
-
-def random_brightness(image: Any, max_delta: float, seed: Any = None) -> Tensor:
-    """`adjust_brightness` by a random amount."""
-    return adjust_brightness(image, _draw(-max_delta, max_delta, seed))
-
-
-def random_contrast(image: Any, lower: float, upper: float, seed: Any = None) -> Tensor:
-    """`adjust_contrast` by a random factor."""
-    return adjust_contrast(image, _draw(lower, upper, seed))
-
-
-def random_hue(image: Any, max_delta: float, seed: Any = None) -> Tensor:
-    """`adjust_hue` by a random amount."""
-    return adjust_hue(image, _draw(-max_delta, max_delta, seed))
-
-
-def random_saturation(image: Any, lower: float, upper: float, seed: Any = None) -> Tensor:
-    """`adjust_saturation` by a random factor."""
-    return adjust_saturation(image, _draw(lower, upper, seed))
+def adjust_jpeg_quality(
+    image: Any, jpeg_quality: Any, dct_method: str = "", name: Name = None
+) -> Tensor:
+    """The image as a JPEG file of this quality, from 0 to 100, would give it back."""
+    x = convert(image)
+    pixels = convert_image_dtype(x, dtypes.uint8, saturate=True)
+    encoded = raw.EncodeJpegVariableQuality(pixels, jpeg_quality)
+    decoded = decode_jpeg(encoded, x.shape[-1] or 0, dct_method=dct_method)
+    return convert_image_dtype(decoded, x.dtype, saturate=True)
 
 
 def rgb_to_grayscale(images: Any, name: Name = None) -> Tensor:
@@ -196,71 +180,7 @@ def per_image_standardization(image: Any) -> Tensor:
     """Scale each image to mean 0 and variance 1."""
     x = cast(image, dtypes.float32)
     floor = raw.Rsqrt(cast(raw.Prod(raw.Shape(x)[-3:], 0), dtypes.float32))
-    spread = raw.Maximum(reduce_std(x, _IMAGE_AXES, True), floor)
-    return (x - reduce_mean(x, _IMAGE_AXES, True)) / spread
+    spread = raw.Maximum(reduce_std(x, IMAGE_AXES, True), floor)
+    return (x - reduce_mean(x, IMAGE_AXES, True)) / spread
 
 
-def image_gradients(image: Any) -> tuple[Tensor, Tensor]:
-    """The differences to the next pixel down and to the right; zero at the far edge."""
-    x, none, after = convert(image), [0, 0], [0, 1]
-    if x.ndim != 4:
-        raise ValueError(f"image_gradients takes a batch of images, not the shape {x.shape}")
-    down, right = x[:, 1:] - x[:, :-1], x[:, :, 1:] - x[:, :, :-1]
-    return raw.Pad(down, [none, after, none, none]), raw.Pad(right, [none, none, after, none])
-
-
-def sobel_edges(image: Any) -> Tensor:
-    """The vertical and horizontal Sobel responses, along a new last axis."""
-    x = raw.MirrorPad(image, [[0, 0], [1, 1], [1, 1], [0, 0]], mode="REFLECT")
-    down, right = x[:, 2:] - x[:, :-2], x[:, :, 2:] - x[:, :, :-2]
-    vertical = down[:, :, :-2] + 2 * down[:, :, 1:-1] + down[:, :, 2:]
-    return raw.Pack([vertical, right[:, :-2] + 2 * right[:, 1:-1] + right[:, 2:]], axis=-1)
-
-
-def total_variation(images: Any, name: Name = None) -> Tensor:
-    """Each image's sum of absolute differences between neighbouring pixels."""
-    x = as_image(images)
-    down, right = x[..., 1:, :, :] - x[..., :-1, :, :], x[..., 1:, :] - x[..., :-1, :]
-    return reduce_sum(abs(down), _IMAGE_AXES) + reduce_sum(abs(right), _IMAGE_AXES)
-
-
-def _comparable(a: Any, b: Any, max_val: Any) -> list[Tensor]:
-    a = convert(a)
-    return [convert_image_dtype(x, dtypes.float32) for x in (a, b, cast(max_val, a.dtype))]
-
-
-def psnr(a: Any, b: Any, max_val: Any, name: Name = None) -> Tensor:
-    """The peak signal-to-noise ratio in decibels."""
-    a, b, peak = _comparable(a, b, max_val)
-    error = reduce_mean(raw.SquaredDifference(a, b), _IMAGE_AXES)
-    return (20 * raw.Log(peak) - 10 * raw.Log(error)) / math.log(10)
-
-
-def ssim(
-    img1: Any,
-    img2: Any,
-    max_val: Any,
-    filter_size: int = 11,
-    filter_sigma: float = 1.5,
-    k1: float = 0.01,
-    k2: float = 0.03,
-    return_index_map: bool = False,
-) -> Tensor:
-    """The structural similarity index, under a Gaussian window."""
-    a, b, peak = _comparable(img1, img2, max_val)
-    bell = np.exp(-0.5 * ((np.arange(filter_size) - (filter_size - 1) / 2) / filter_sigma) ** 2)
-    window = convert(np.outer(bell, bell)[:, :, None, None] / bell.sum() ** 2, dtypes.float32)
-
-    def local_mean(x: Tensor) -> Tensor:
-        shape = raw.Shape(x)
-        batch = raw.Reshape(x, raw.ConcatV2([[-1], shape[-3:]], 0))
-        filters = raw.Tile(window, [1, 1, shape[-1], 1])
-        y = raw.DepthwiseConv2dNative(batch, filters, strides=[1] * 4, padding="VALID")
-        return raw.Reshape(y, raw.ConcatV2([shape[:-3], raw.Shape(y)[1:]], 0))
-
-    c1, c2 = (k1 * peak) ** 2, (k2 * peak) ** 2
-    mean_a, mean_b = local_mean(a), local_mean(b)
-    cross, squares = 2 * mean_a * mean_b, mean_a * mean_a + mean_b * mean_b
-    structure = (2 * local_mean(a * b) - cross + c2) / (local_mean(a * a + b * b) - squares + c2)
-    index = (cross + c1) / (squares + c1) * structure
-    return reduce_mean(index, -1 if return_index_map else _IMAGE_AXES)

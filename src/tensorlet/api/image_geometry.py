@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorlet.api.casting import cast
-from tensorlet.api.debugging import assert_less_equal, assert_non_negative, checked
+from tensorlet.api.debugging import assert_non_negative, checked
 from tensorlet.api.wrappers import Name, as_type, known, one_op
 from tensorlet.core import dtypes
+from tensorlet.graph.conditionals import switch_case
 from tensorlet.graph.context import apply, convert, raw
 from tensorlet.graph.inference import dim
 from tensorlet.graph.tensor import Tensor
@@ -28,12 +29,15 @@ class ResizeMethod:
     NEAREST_NEIGHBOR = "nearest"
 
 
-_HEIGHT, _WIDTH = -3, -2
+HEIGHT, WIDTH = -3, -2
 _RESIZE_OPS = {"bilinear": "ResizeBilinear", "bicubic": "ResizeBicubic"}
 _SAMPLING_KERNELS = {"bilinear": "triangle", "bicubic": "keyscubic"} | {
     name: name for name in ("gaussian", "lanczos3", "lanczos5", "mitchellcubic")
 }
 
+extract_volume_patches = one_op(
+    "ExtractVolumePatches", "input; ksizes, strides, padding", "`extract_patches` for volumes."
+)
 draw_bounding_boxes = one_op("DrawBoundingBoxesV2", "images, boxes, colors", "Outline boxes.")
 extract_glimpse = one_op(
     "ExtractGlimpseV2",
@@ -77,6 +81,34 @@ def non_max_suppression_with_scores(
     return apply("NonMaxSuppressionV5", boxes, scores, *limits, name=name)[:2]
 
 
+def non_max_suppression_padded(
+    boxes: Any,
+    scores: Any,
+    max_output_size: Any,
+    iou_threshold: Any = 0.5,
+    score_threshold: Any = -math.inf,
+    pad_to_max_output_size: bool = False,
+    name: Name = None,
+    sorted_input: bool = False,
+    canonicalized_coordinates: bool = False,
+    tile_size: int = 512,
+) -> tuple[Tensor, Tensor]:
+    """The indices from `non_max_suppression`, and how many are valid. A batch must be padded."""
+
+    def suppress(boxes: Tensor, scores: Tensor) -> tuple[Tensor, Tensor]:
+        if boxes.ndim in (2, None):
+            operands = (boxes, scores, max_output_size, iou_threshold, score_threshold)
+            return raw.NonMaxSuppressionV4(*operands, pad_to_max_output_size=pad_to_max_output_size)
+        if not pad_to_max_output_size:
+            raise ValueError("A batch of boxes needs pad_to_max_output_size=True")
+        from tensorlet import map_fn
+
+        kinds = (dtypes.int32, dtypes.int32)
+        return map_fn(lambda pair: suppress(*pair), (boxes, scores), fn_output_signature=kinds)
+
+    return suppress(convert(boxes), convert(scores))
+
+
 def extract_patches(
     images: Any, sizes: Any, strides: Any, rates: Any, padding: str, name: Name = None
 ) -> Tensor:
@@ -105,7 +137,7 @@ def batched(function: Callable[[Tensor], Tensor], image: Any) -> Tensor:
 
 
 def _size(image: Tensor) -> list[Any]:
-    return [dim(image, _HEIGHT), dim(image, _WIDTH)]
+    return [dim(image, HEIGHT), dim(image, WIDTH)]
 
 
 def target_size(image: Tensor, size: Any, preserve_aspect_ratio: bool) -> Tensor:
@@ -163,7 +195,7 @@ def _margins(offsets: list[Any], inner: list[Any], outer: list[Any]) -> list[Any
 def _with_size(image: Tensor, source: Tensor, size: list[Any]) -> Tensor:
     assert source.dims
     static = [value if isinstance(value, int) else None for value in size]
-    image.set_shape([*source.dims[:_HEIGHT], *static, source.dims[-1]])
+    image.set_shape([*source.dims[:HEIGHT], *static, source.dims[-1]])
     return image
 
 
@@ -231,12 +263,12 @@ def central_crop(image: Any, central_fraction: Any) -> Tensor:
 
 def flip_left_right(image: Any) -> Tensor:
     """Mirror along the width."""
-    return raw.ReverseV2(as_image(image), [_WIDTH])
+    return raw.ReverseV2(as_image(image), [WIDTH])
 
 
 def flip_up_down(image: Any) -> Tensor:
     """Mirror along the height."""
-    return raw.ReverseV2(as_image(image), [_HEIGHT])
+    return raw.ReverseV2(as_image(image), [HEIGHT])
 
 
 def transpose(image: Any, name: Name = None) -> Tensor:
@@ -251,40 +283,9 @@ def rot90(image: Any, k: Any = 1, name: Name = None) -> Tensor:
     branches: list[Callable[[], Tensor]] = [
         lambda: x,
         lambda: transpose(flip_left_right(x)),
-        lambda: raw.ReverseV2(x, [_HEIGHT, _WIDTH]),
+        lambda: raw.ReverseV2(x, [HEIGHT, WIDTH]),
         lambda: flip_left_right(transpose(x)),
     ]
     if isinstance(turns, int):
         return branches[turns]()
-    from tensorlet import switch_case
-
     return switch_case(turns, branches)
-
-
-def _random_flip(image: Any, axis: int, seed: Any) -> Tensor:
-    from tensorlet.api import random
-
-    x = as_image(image)
-    draws = random.uniform([dim(x, 0), 1, 1, 1] if x.ndim == 4 else [], seed=seed)
-    flipped = draws > 0.5 if x.ndim == 4 else draws < 0.5  # as TensorFlow draws them
-    return raw.SelectV2(flipped, raw.ReverseV2(x, [axis]), x)
-
-
-def random_flip_left_right(image: Any, seed: Any = None) -> Tensor:
-    """Mirror each image along the width, with probability one half."""
-    return _random_flip(image, _WIDTH, seed)
-
-
-def random_flip_up_down(image: Any, seed: Any = None) -> Tensor:
-    """Mirror each image along the height, with probability one half."""
-    return _random_flip(image, _HEIGHT, seed)
-
-
-def random_crop(value: Any, size: Any, seed: Any = None, name: Name = None) -> Tensor:
-    """A block of the given size, one value for each axis, from a random place."""
-    from tensorlet.api import random
-
-    size, shape = convert(size, dtypes.int32), raw.Shape(value)
-    places = checked(shape - size + 1, assert_less_equal(size, shape, "the crop must fit"))
-    draws = random.uniform(raw.Shape(shape), maxval=dtypes.int32.max, dtype=dtypes.int32, seed=seed)
-    return raw.Slice(value, draws % places, size, name=name)

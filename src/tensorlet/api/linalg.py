@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from tensorlet.api.casting import cast, conj, real
+from tensorlet.api.creation import eye, one_hot
 from tensorlet.api.products import matmul
 from tensorlet.api.reductions import reduce_max, reduce_sum
 from tensorlet.api.shaping import transpose
-from tensorlet.api.wrappers import Name, as_type, convert_alike, one_op
+from tensorlet.api.wrappers import Name, as_type, chosen, convert_alike, one_op
 from tensorlet.core import dtypes
 from tensorlet.graph.context import apply, convert, raw
 from tensorlet.graph.inference import dim
 from tensorlet.graph.tensor import Tensor
+
+_TAYLOR_TERMS = 18  # enough for float64 where the norm is at most 1
 
 band_part = one_op(
     "MatrixBandPart", "input, num_lower, num_upper", "Keep a band of diagonals; -1 keeps a side."
@@ -167,3 +171,97 @@ def pinv(a: Any, rcond: Any = None, validate_args: bool = False, name: Name = No
     cutoff = reduce_max(s, -1) * (10 * _rounding_error(a) if rcond is None else rcond)
     kept = cast(raw.SelectV2(s > cutoff[..., None], s, np.inf), a.dtype)
     return matmul(v / kept[..., None, :], conj(u), transpose_b=True, name=name)
+
+
+def _unpacked(lower_upper: Any) -> tuple[Tensor, Tensor]:
+    packed = convert(lower_upper, hint=dtypes.float32)
+    return set_diag(band_part(packed, -1, 0), raw.OnesLike(diag_part(packed))), band_part(packed, 0, -1)
+
+
+def _permutation_matrix(perm: Any, like: Tensor) -> Tensor:
+    return one_hot(perm, dim(like, -1), dtype=like.dtype)
+
+
+def lu_reconstruct(
+    lower_upper: Any, perm: Any, validate_args: bool = False, name: Name = None
+) -> Tensor:
+    """The matrix that `lu` took apart."""
+    lower, upper = _unpacked(lower_upper)
+    return matmul(_permutation_matrix(perm, lower), matmul(lower, upper), transpose_a=True)
+
+
+def lu_solve(
+    lower_upper: Any, perm: Any, rhs: Any, validate_args: bool = False, name: Name = None
+) -> Tensor:
+    """`solve`, given the results of `lu`."""
+    lower, upper = _unpacked(lower_upper)
+    halfway = triangular_solve(lower, matmul(_permutation_matrix(perm, lower), rhs))
+    return triangular_solve(upper, halfway, lower=False, name=name)
+
+
+def lu_matrix_inverse(
+    lower_upper: Any, perm: Any, validate_args: bool = False, name: Name = None
+) -> Tensor:
+    """`inv`, given the results of `lu`."""
+    packed = convert(lower_upper, hint=dtypes.float32)
+    return lu_solve(packed, perm, eye(dim(packed, -1), dtype=packed.dtype), name=name)
+
+
+def _compact_diagonals(diagonals: Any, diagonals_format: str) -> Tensor:
+    """The diagonals above, on and below the main one, as three rows of one length."""
+    forms = {"compact": convert, "matrix": lambda x: diag_part(x, k=(-1, 1), align="LEFT_RIGHT")}
+    if diagonals_format != "sequence":
+        return chosen(forms | {"sequence": None}, diagonals_format, "diagonals_format")(diagonals)
+    above, main, below = convert_alike(*diagonals)
+    size, zero = dim(main, -1), raw.ZerosLike(main[..., :1])
+    above = raw.ConcatV2([above, zero], -1)[..., :size]
+    return raw.Pack([above, main, raw.ConcatV2([zero, below], -1)[..., -size:]], axis=-2)
+
+
+def tridiagonal_matmul(
+    diagonals: Any, rhs: Any, diagonals_format: str = "compact", name: Name = None
+) -> Tensor:
+    """The product of a tridiagonal matrix and a dense one."""
+    rows = raw.Split(-2, _compact_diagonals(diagonals, diagonals_format), num_split=3)
+    return apply("TridiagonalMatMul", *rows, rhs, name=name)
+
+
+def tridiagonal_solve(
+    diagonals: Any,
+    rhs: Any,
+    diagonals_format: str = "compact",
+    transpose_rhs: bool = False,
+    conjugate_rhs: bool = False,
+    name: Name = None,
+    partial_pivoting: bool = True,
+    perturb_singular: bool = False,
+) -> Tensor:
+    """`solve` for a tridiagonal matrix. `rhs` may be a vector."""
+    compact = _compact_diagonals(diagonals, diagonals_format)
+    rhs = convert(rhs, hint=compact.dtype)
+    rhs, is_vector = conj(rhs) if conjugate_rhs else rhs, (rhs.ndim or 0) + 1 == compact.ndim
+    columns = rhs[..., None] if is_vector else matrix_transpose(rhs) if transpose_rhs else rhs
+    attrs = {"partial_pivoting": partial_pivoting, "perturb_singular": perturb_singular}
+    solution = apply("TridiagonalSolve", compact, columns, name=name, **attrs)
+    return solution[..., 0] if is_vector else solution
+
+
+def expm(input: Any, name: Name = None) -> Tensor:
+    """The matrix exponential: a Taylor series of the matrix scaled down, then squared back up."""
+    from tensorlet import while_loop
+
+    x = convert(input)
+    a = cast(x, dtypes.complex128 if x.dtype.is_complex else dtypes.float64)
+    largest = reduce_max(reduce_sum(abs(raw.StopGradient(a)), -1), -1)[..., None, None]
+    bounded = raw.SelectV2(raw.IsFinite(largest), raw.Maximum(largest, 1), 1)
+    squarings = raw.Ceil(raw.Log(bounded) / math.log(2))
+    scaled, identity = a / cast(2**squarings, a.dtype), eye(dim(a, -1), dtype=a.dtype)
+    series = identity + scaled / _TAYLOR_TERMS
+    for term in range(_TAYLOR_TERMS - 1, 0, -1):
+        series = identity + matmul(scaled, series) / term
+    _, power = while_loop(
+        lambda done, _: done < reduce_max(squarings),
+        lambda done, m: (done + 1, raw.SelectV2(done < squarings, matmul(m, m), m)),
+        (convert(0, dtypes.float64), series),
+    )
+    return cast(power, x.dtype, name)

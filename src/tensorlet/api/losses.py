@@ -7,7 +7,7 @@ from typing import Any
 
 from tensorlet.api.casting import cast
 from tensorlet.api.reductions import reduce_sum
-from tensorlet.api.wrappers import Name, as_type, axis_from_front, convert_alike, known_rank
+from tensorlet.api.wrappers import Name, as_type, axis_from_front, convert_alike, is_sparse, known_rank
 from tensorlet.core import dtypes
 from tensorlet.graph.composite import SparseTensor
 from tensorlet.graph.context import apply, convert, raw
@@ -145,6 +145,11 @@ def ctc_loss(
     return raw.CTCLoss(wide, labels.indices, values, cast(logit_length, dtypes.int32), name=name)[0]
 
 
+def scale_regularization_loss(regularization_loss: Any) -> Tensor:
+    """The sum of the losses, which one replica has no others to share with."""
+    return reduce_sum(regularization_loss)
+
+
 def ctc_greedy_decoder(
     inputs: Any, sequence_length: Any, merge_repeated: bool = True, blank_index: int | None = None
 ) -> tuple[list[SparseTensor], Tensor]:
@@ -159,7 +164,23 @@ def ctc_beam_search_decoder(
     inputs: Any, sequence_length: Any, beam_width: int = 100, top_paths: int = 1
 ) -> tuple[list[SparseTensor], Tensor]:
     """The likeliest label sequences, and their log-probabilities."""
+    return beam_search(inputs, sequence_length, beam_width, top_paths, merge=False)
+
+
+def beam_search(
+    inputs: Any, lengths: Any, width: int, paths: int, merge: bool
+) -> tuple[list[SparseTensor], Tensor]:
     *decoded, score = raw.CTCBeamSearchDecoder(
-        inputs, sequence_length, beam_width=beam_width, top_paths=top_paths, merge_repeated=False
+        inputs, lengths, beam_width=width, top_paths=paths, merge_repeated=merge
     )
     return [SparseTensor(*parts) for parts in zip(*decoded)], score
+
+
+def edit_distance(
+    hypothesis: Any, truth: Any, normalize: bool = True, name: Name = "edit_distance"
+) -> Tensor:
+    """The Levenshtein distances between the sequences along two sparse tensors' last axes."""
+    if not (is_sparse(hypothesis) and is_sparse(truth)):
+        raise TypeError("`hypothesis` and `truth` must be sparse tensors")
+    parts = [part for x in (hypothesis, truth) for part in (x.indices, x.values, x.dense_shape)]
+    return apply("EditDistance", *parts, normalize=normalize, name=name)

@@ -13,6 +13,7 @@ from tensorlet.api.shaping import squeeze
 from tensorlet.api.wrappers import Name, as_list, as_type, known_rank, one_op
 from tensorlet.core import dtypes
 from tensorlet.graph.context import convert, is_tensor_like, raw
+from tensorlet.graph.inference import dim
 from tensorlet.graph.tensor import Tensor
 
 l2_loss = one_op("L2Loss", "t", "Half the sum of the squares.")
@@ -130,6 +131,25 @@ def moments(
     mean = reduce_mean(wide, axes, True)
     variance = reduce_mean(raw.SquaredDifference(wide, raw.StopGradient(mean)), axes, keepdims)
     return cast(mean if keepdims else squeeze(mean, axes), x.dtype), cast(variance, x.dtype)
+
+
+def sufficient_statistics(
+    x: Any, axes: Any, shift: Any = None, keepdims: bool = False, name: Name = None
+) -> tuple[Tensor, Tensor, Tensor, Tensor | None]:
+    """The count, sum and sum of squares of `x - shift` along `axes`, and the shift."""
+    x = convert(x)
+    shift = None if shift is None else convert(shift, hint=x.dtype)
+    moved = x if shift is None else x - shift
+    count = as_type(math.prod(dim(x, axis) for axis in set(axes)), x.dtype)
+    return count, reduce_sum(moved, axes, keepdims), reduce_sum(moved**2, axes, keepdims), shift
+
+
+def normalize_moments(
+    counts: Any, mean_ss: Any, variance_ss: Any, shift: Any, name: Name = None
+) -> tuple[Tensor, Tensor]:
+    """The mean and variance, from `sufficient_statistics`."""
+    mean, squares = (raw.RealDiv(total, counts) for total in (mean_ss, variance_ss))
+    return mean if shift is None else mean + shift, squares - mean**2
 
 
 def weighted_moments(

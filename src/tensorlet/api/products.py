@@ -32,6 +32,8 @@ def matmul(
     a_is_sparse: bool = False,
     b_is_sparse: bool = False,
     output_type: Any = None,
+    grad_a: bool = False,
+    grad_b: bool = False,
     name: Name = None,
 ) -> Tensor:
     """The matrix product over the last two axes. The axes before them broadcast."""

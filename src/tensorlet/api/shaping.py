@@ -29,7 +29,6 @@ from tensorlet.graph.tensor import Tensor
 reshape = one_op("Reshape", "tensor, shape", "The same elements in a new shape; a size may be -1.")
 expand_dims = one_op("ExpandDims", "input, axis", "Insert an axis of size 1.")
 broadcast_to = one_op("BroadcastTo", "input, shape", "Repeat along axes to reach a shape.")
-broadcast_dynamic_shape = one_op("BroadcastArgs", "shape_x, shape_y", "Two shapes, broadcast.")
 shape_n = one_op("ShapeN", "input; out_type=int32", "The shapes of several tensors.")
 tile = one_op("Tile", "input, multiples", "Repeat the whole tensor along each axis.")
 reverse = one_op("ReverseV2", "tensor, axis", "Reverse along the listed axes.")
@@ -65,6 +64,11 @@ def rank(input: Any, name: Name = None) -> Tensor:
     if is_ragged(input):
         return rank(input.flat_values) + input.ragged_rank
     return size(input.dense_shape) if is_sparse(input) else apply("Rank", input, name=name)
+
+
+def broadcast_dynamic_shape(shape_x: Any, shape_y: Any) -> Tensor:
+    """Two shape vectors, broadcast."""
+    return raw.BroadcastArgs(shape_x, shape_y)
 
 
 def broadcast_static_shape(shape_x: Any, shape_y: Any) -> TensorShape:
@@ -109,6 +113,11 @@ def stack(values: Any, axis: int = 0, name: Name = "stack") -> Tensor:
     if axis == 0 and not (isinstance(values, list | tuple) and values):
         return convert(values)
     return apply("Pack", values, axis=axis, name=name)
+
+
+def parallel_stack(values: Any, name: Name = "parallel_stack") -> Tensor:
+    """`stack` along a new first axis."""
+    return stack(values, 0, name)
 
 
 def unstack(
@@ -160,6 +169,7 @@ def strided_slice(
     ellipsis_mask: int = 0,
     new_axis_mask: int = 0,
     shrink_axis_mask: int = 0,
+    var: Any = None,
     name: Name = None,
 ) -> Tensor:
     """What `tensor[begin:end:strides]` stands for."""
@@ -196,3 +206,14 @@ def repeat(input: Any, repeats: Any, axis: int | None = None, name: Name = None)
         slots = raw.Range(0, raw.Sum(counts, 0), 1)
         sources = raw.UpperBound(raw.Cumsum(counts, 0)[None], slots[None])[0]
     return apply("GatherV2", x, sources, axis, name=name)
+
+
+def required_space_to_batch_paddings(
+    input_shape: Any, block_shape: Any, base_paddings: Any = None, name: Name = None
+) -> tuple[Tensor, Tensor]:
+    """The paddings that make sizes multiples of a block's, and the crops that undo the excess."""
+    sizes, block = as_type(input_shape, dtypes.int32), as_type(block_shape, dtypes.int32)
+    none = raw.ZerosLike(sizes)
+    base = stack([none, none], 1) if base_paddings is None else as_type(base_paddings, dtypes.int32)
+    crops = stack([none, -(sizes + base[:, 0] + base[:, 1]) % block], 1)
+    return base + crops, crops

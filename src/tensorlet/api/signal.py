@@ -112,6 +112,32 @@ def hamming_window(
     return _raised_cosine(window_length, periodic, dtype, 0.54)
 
 
+def vorbis_window(window_length: Any, dtype: Any = dtypes.float32, name: Name = None) -> Tensor:
+    """The window of the Vorbis codec, with which `inverse_mdct` undoes `mdct`."""
+    length = as_type(window_length, dtypes.as_dtype(dtype))
+    phases = math.pi * (cast(range_(window_length), dtype) + 0.5) / length
+    return raw.Sin(math.pi / 2 * raw.Sin(phases) ** 2)
+
+
+def kaiser_window(
+    window_length: Any, beta: Any = 12.0, dtype: Any = dtypes.float32, name: Name = None
+) -> Tensor:
+    """A Kaiser window."""
+    half, beta = (as_type(x, dtypes.float64) for x in ((window_length - 1) / 2, beta))
+    offsets = raw.DivNoNan(cast(range_(window_length), dtypes.float64) - half, half)
+    argument = beta * raw.Sqrt(1 - offsets**2)
+    return cast(raw.Exp(argument - beta) * raw.BesselI0e(argument) / raw.BesselI0e(beta), dtype)
+
+
+def kaiser_bessel_derived_window(
+    window_length: Any, beta: Any = 12.0, dtype: Any = dtypes.float32, name: Name = None
+) -> Tensor:
+    """A window from the running sum of Kaiser's, with which `inverse_mdct` undoes `mdct`."""
+    sums = raw.Cumsum(kaiser_window(window_length // 2 + 1, beta, dtype), 0)
+    rising = raw.Sqrt(sums[:-1] / sums[-1])
+    return raw.ConcatV2([rising, rising[::-1]], 0)
+
+
 def _frame_positions(count: Any, length: Any, step: Any) -> Tensor:
     return range_(count)[:, None] * step + range_(length)
 
@@ -286,3 +312,39 @@ def mfccs_from_log_mel_spectrograms(log_mel_spectrograms: Any, name: Name = None
     """Mel-frequency cepstral coefficients along the last axis."""
     x = convert(log_mel_spectrograms)
     return dct(x) * raw.Rsqrt(2 * as_type(dim(x, -1), x.dtype))
+
+
+def _windowed(frames: Tensor, window_fn: Callable[..., Tensor] | None) -> Tensor:
+    if window_fn is None:
+        return frames / math.sqrt(2)
+    return frames * window_fn(dim(frames, -1), dtype=frames.dtype)
+
+
+def mdct(
+    signals: Any,
+    frame_length: Any,
+    window_fn: Callable[..., Tensor] | None = vorbis_window,
+    pad_end: bool = False,
+    norm: str | None = None,
+    name: Name = None,
+) -> Tensor:
+    """The modified cosine transform of frames that overlap by half."""
+    if isinstance(frame_length := known(frame_length), int) and frame_length % 4:
+        raise ValueError(f"frame_length must be a multiple of 4, not {frame_length}")
+    frames = _windowed(frame(signals, frame_length, frame_length // 2, pad_end), window_fn)
+    a, b, c, d = raw.Split(-1, frames, num_split=4)
+    return dct(raw.ConcatV2([-c[..., ::-1] - d, a - b[..., ::-1]], -1), type=4, norm=norm)
+
+
+def inverse_mdct(
+    mdcts: Any,
+    window_fn: Callable[..., Tensor] | None = vorbis_window,
+    norm: str | None = None,
+    name: Name = None,
+) -> Tensor:
+    """Undo `mdct`, but for the first and last half frame."""
+    x = convert(mdcts)
+    step, folded = dim(x, -1), dct(x, type=4, norm=norm)
+    late, early = raw.Split(-1, folded if norm else folded / as_type(2 * step, x.dtype), num_split=2)
+    frames = raw.ConcatV2([early, -early[..., ::-1], -late[..., ::-1], -late], -1)
+    return overlap_and_add(_windowed(frames, window_fn), step, name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from tensorlet.api.casting import cast
@@ -129,3 +130,23 @@ def confusion_matrix(
     classes = reduce_max(pairs) + 1 if num_classes is None else cast(num_classes, dtypes.int64)
     counts = ones_like(columns[0], dtype) if weights is None else cast(weights, dtype)
     return apply("ScatterNd", pairs, counts, [classes, classes], name=name)
+
+
+def _approximate(is_max_k: bool) -> Callable[..., Any]:
+    def approx_k(
+        operand: Any,
+        k: int,
+        reduction_dimension: int = -1,
+        recall_target: float = 0.95,
+        reduction_input_size_override: int = -1,
+        aggregate_to_topk: bool = True,
+        name: Name = None,
+    ) -> Any:
+        attrs: dict[str, Any] = {"reduction_dimension": reduction_dimension, "is_max_k": is_max_k}
+        return named_outputs("ApproxTopK", apply("ApproxTopK", operand, k=k, name=name, **attrs))
+
+    approx_k.__doc__ = f"The `k` {'largest' if is_max_k else 'smallest'} along an axis, exactly."
+    return approx_k
+
+
+approx_max_k, approx_min_k = _approximate(True), _approximate(False)

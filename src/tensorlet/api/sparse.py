@@ -43,6 +43,14 @@ def to_dense(
     )
 
 
+def to_indicator(sp_input: Any, vocab_size: Any, name: Name = None) -> Tensor:
+    """Booleans over a vocabulary, true at the ids that the last axis lists."""
+    indices, ids, shape = _parts(sp_input)
+    places = raw.ConcatV2([indices[:, :-1], as_type(ids, dtypes.int64)[:, None]], 1)
+    sizes = raw.ConcatV2([shape[:-1], as_type([vocab_size], dtypes.int64)], 0)
+    return raw.SparseToDense(places, sizes, True, False, validate_indices=False, name=name)
+
+
 def eye(
     num_rows: Any, num_columns: Any = None, dtype: Any = dtypes.float32, name: Name = None
 ) -> SparseTensor:
@@ -184,11 +192,12 @@ def _reduction(op: str, what: str) -> Callable[..., Any]:
 
 def _segment_reduction(op: str, what: str) -> Callable[..., Tensor]:
     def reduce(
-        data: Any, indices: Any, segment_ids: Any, num_segments: Any = None, name: Name = None
+        data: Any, indices: Any, segment_ids: Any, num_segments: Any = None, name: Name = None, sparse_gradient: bool = False
     ) -> Tensor:
+        attrs: dict[str, Any] = {"sparse_gradient": sparse_gradient, "name": name}
         if num_segments is None:
-            return apply(op, data, indices, segment_ids, name=name)
-        return apply(f"{op}WithNumSegments", data, indices, segment_ids, num_segments, name=name)
+            return apply(op, data, indices, segment_ids, **attrs)
+        return apply(f"{op}WithNumSegments", data, indices, segment_ids, num_segments, **attrs)
 
     reduce.__doc__ = f"{what} of the rows at `indices` that have each sorted id."
     return reduce
@@ -237,6 +246,7 @@ def embedding_lookup_sparse(
     combiner: str | None = None,
     max_norm: Any = None,
     name: Name = None,
+    allow_fast_lookup: bool = False,
 ) -> Tensor:
     """For each row of ids, the weighted "mean", "sum" or "sqrtn" of their embeddings."""
     power = chosen({"sum": 0, "mean": 1, "sqrtn": 2}, combiner or "mean", "combiner")
@@ -251,3 +261,27 @@ def embedding_lookup_sparse(
     if not power:
         return total
     return raw.DivNoNan(total, raw.SegmentSum(weights**power, rows) ** (1 / power), name=name)
+
+
+def safe_embedding_lookup_sparse(
+    embedding_weights: Any,
+    sparse_ids: Any,
+    sparse_weights: Any = None,
+    combiner: str | None = "mean",
+    default_id: int | None = None,
+    max_norm: Any = None,
+    name: Name = None,
+    allow_fast_lookup: bool = False,
+) -> Tensor:
+    """`embedding_lookup_sparse` without negative ids. An empty row gives `default_id` or zeros."""
+    shape = sparse_ids.dense_shape
+    ids = reshape(sparse_ids, [raw.Prod(shape[:-1], 0), shape[-1]])
+    given = creation.ones_like(ids.values) if sparse_weights is None else sparse_weights.values
+    valid = (ids.values >= 0) & ((given > 0) | (combiner == "sum"))
+    weights, _ = fill_empty_rows(retain(ids.with_values(given), valid), 1)
+    ids, empty = fill_empty_rows(retain(ids, valid), default_id or 0)
+    rows = embedding_lookup_sparse(embedding_weights, ids, weights, combiner, max_norm)
+    if default_id is None:
+        rows = raw.Select(empty, raw.ZerosLike(rows), rows)
+    sizes = raw.ConcatV2([as_type(shape[:-1], dtypes.int32), raw.Shape(rows)[1:]], 0)
+    return raw.Reshape(rows, sizes, name=name)

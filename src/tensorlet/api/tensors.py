@@ -24,7 +24,18 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: Name = "Con
     return current().constant(*_filled(value, dtype, shape), name)
 
 
-def _filled(value: Any, dtype: Any, shape: Any) -> tuple[Array, DType]:
+def constant_v1(
+    value: Any,
+    dtype: Any = None,
+    shape: Any = None,
+    name: Name = "Const",
+    verify_shape: bool = False,
+) -> Tensor:
+    """`constant`, which with `verify_shape` neither reshapes nor fills."""
+    return current().constant(*_filled(value, dtype, shape, verify_shape), name)
+
+
+def _filled(value: Any, dtype: Any, shape: Any, exact: bool = False) -> tuple[Array, DType]:
     wanted = optional_dtype(dtype)
     if is_tensor_like(value):
         if wanted not in (None, value.dtype):
@@ -33,6 +44,8 @@ def _filled(value: Any, dtype: Any, shape: Any) -> tuple[Array, DType]:
     array, found = to_array(value, wanted)
     if shape is not None:
         sizes = limits.checked_shape(shapes.as_dims(shape) or (), array.itemsize)
+        if exact and array.shape != sizes:
+            raise TypeError(f"Expected a value of shape {sizes}, got one of shape {array.shape}")
         if array.size == math.prod(sizes):
             array = array.reshape(sizes)
         elif array.size == 1:
@@ -85,14 +98,15 @@ def ensure_shape(x: Any, shape: Any, name: Name = None) -> Tensor:
 
 
 identity_n = one_op("IdentityN", "input", "Tensors with the same values as those in the list.")
+guarantee_const = one_op("Identity", "input", "The same value, which is promised not to change.")
 stop_gradient = one_op("StopGradient", "input", "The same value, but gradients do not pass.")
 
 
-def make_tensor_proto(values: Any, dtype: Any = None, shape: Any = None) -> Any:
+def make_tensor_proto(values: Any, dtype: Any = None, shape: Any = None, verify_shape: bool = False, allow_broadcast: bool = False) -> Any:
     """A TensorProto message that holds the values."""
     from tensorlet.formats.tensors import encode_tensor
 
-    return encode_tensor(*_filled(values, dtype, shape))
+    return encode_tensor(*_filled(values, dtype, shape, verify_shape))
 
 
 def make_ndarray(tensor: Any) -> Array:

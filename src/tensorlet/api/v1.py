@@ -1,69 +1,22 @@
-"""The functions whose name, arguments or meaning differ under `tf.compat.v1`."""
+"""The functions that only `tf.compat.v1` has, or that mean something else there."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
-from tensorlet.api import (
-    activations,
-    convolution,
-    creation,
-    gathering,
-    image_geometry,
-    losses,
-    norms,
-    reductions,
-    shaping,
-)
+from tensorlet.api import activations, gathering, image_geometry, losses, shaping, sparse
 from tensorlet.api.casting import cast
 from tensorlet.api.wrappers import Name, chosen, convert_alike, one_op
 from tensorlet.core import dtypes
-from tensorlet.graph.context import apply, raw
+from tensorlet.graph.context import apply, convert, raw
+from tensorlet.graph.inference import dim
+from tensorlet.graph import scopes
+from tensorlet.graph.composite import SparseTensor
 from tensorlet.graph.tensor import Tensor
 
 
-def _renaming(function: Callable[..., Any], **new_names: str) -> Callable[..., Any]:
-    """`function`, which also takes some keyword arguments under their old names."""
-
-    @functools.wraps(function)
-    def renamed(*args: Any, **kwargs: Any) -> Any:
-        return function(*args, **{new_names.get(key, key): kwargs[key] for key in kwargs})
-
-    return renamed
-
-
-_REDUCE = {"reduction_indices": "axis", "keep_dims": "keepdims"}
-reduce_all = _renaming(reductions.reduce_all, **_REDUCE)
-reduce_any = _renaming(reductions.reduce_any, **_REDUCE)
-reduce_logsumexp = _renaming(reductions.reduce_logsumexp, **_REDUCE)
-reduce_max = _renaming(reductions.reduce_max, **_REDUCE)
-reduce_mean = _renaming(reductions.reduce_mean, **_REDUCE)
-reduce_min = _renaming(reductions.reduce_min, **_REDUCE)
-reduce_prod = _renaming(reductions.reduce_prod, **_REDUCE)
-reduce_sum = _renaming(reductions.reduce_sum, **_REDUCE)
-count_nonzero = _renaming(reductions.count_nonzero, input_tensor="input", **_REDUCE)
-argmax = _renaming(reductions.argmax, dimension="axis")
-argmin = _renaming(reductions.argmin, dimension="axis")
-expand_dims = _renaming(shaping.expand_dims, dim="axis")
-squeeze = _renaming(shaping.squeeze, squeeze_dims="axis")
-zeros_like = _renaming(creation.zeros_like, tensor="input")
-ones_like = _renaming(creation.ones_like, tensor="input")
-norm = _renaming(norms.norm, keep_dims="keepdims")
-moments = _renaming(norms.moments, keep_dims="keepdims")
-l2_normalize = _renaming(norms.l2_normalize, dim="axis")
-softmax = _renaming(activations.softmax, dim="axis")
-log_softmax = _renaming(activations.log_softmax, dim="axis")
-softmax_cross_entropy_with_logits_v2 = _renaming(
-    losses.softmax_cross_entropy_with_logits, dim="axis"
-)
-conv1d = _renaming(convolution.conv1d, value="input")
-conv2d = _renaming(convolution.conv2d, filter="filters")
-conv3d = _renaming(convolution.conv3d, filter="filters")
-conv2d_transpose = _renaming(convolution.conv2d_transpose, value="input", filter="filters")
-avg_pool = _renaming(convolution.avg_pool2d, value="input")
-max_pool = _renaming(convolution.max_pool2d, value="input")
+_LEAST_EPSILON = 1.001e-5  # that TensorFlow lets batch normalisation use
 
 placeholder_with_default = one_op(
     "PlaceholderWithDefault", "input; shape", "A placeholder that has a value unless it is fed."
@@ -112,16 +65,16 @@ def div(x: Any, y: Any, name: Name = None) -> Tensor:
     return apply("FloorDiv" if x.dtype.is_integer else "RealDiv", x, y, name=name)
 
 
-def _cast_to(dtype: dtypes.DType) -> Callable[..., Tensor]:
-    def to(x: Any, name: Name = None) -> Tensor:
+def _cast_to(dtype: dtypes.DType, node_name: str) -> Callable[..., Tensor]:
+    def to(x: Any, name: Name = node_name) -> Tensor:
         return cast(x, dtype, name)
 
     to.__doc__ = f"Cast to {dtype.name}."
     return to
 
 
-to_float, to_double = _cast_to(dtypes.float32), _cast_to(dtypes.float64)
-to_int32, to_int64 = _cast_to(dtypes.int32), _cast_to(dtypes.int64)
+to_float, to_double = _cast_to(dtypes.float32, "ToFloat"), _cast_to(dtypes.float64, "ToDouble")
+to_int32, to_int64 = _cast_to(dtypes.int32, "ToInt32"), _cast_to(dtypes.int64, "ToInt64")
 
 
 def dropout(
@@ -157,16 +110,114 @@ def xw_plus_b(x: Any, weights: Any, biases: Any, name: Name = None) -> Tensor:
     return raw.BiasAdd(raw.MatMul(x, weights), biases, name=name)
 
 
-def _assigning(method: str, op: str) -> Callable[..., Any]:
-    def assign(ref: Any, value: Any, *, name: Name = None, **options: Any) -> Any:
-        if isinstance(ref, Tensor):  # a reference variable in an imported graph
-            return apply(op, ref, value, name=name, **options)
-        return getattr(ref, method)(value, name=name)
-
-    assign.__name__, assign.__doc__ = method, f"`ref.{method}(value)`."
-    return assign
 
 
-assign = _assigning("assign", "Assign")
-assign_add = _assigning("assign_add", "AssignAdd")
-assign_sub = _assigning("assign_sub", "AssignSub")
+def relu_layer(x: Any, weights: Any, biases: Any, name: Name = None) -> Tensor:
+    """`relu(matmul(x, weights) + biases)`."""
+    return activations.relu(xw_plus_b(x, weights, biases), name)
+
+
+def fused_batch_norm(
+    x: Any,
+    scale: Any,
+    offset: Any,
+    mean: Any = None,
+    variance: Any = None,
+    epsilon: float = 0.001,
+    data_format: str = "NHWC",
+    is_training: bool = True,
+    name: Name = None,
+    exponential_avg_factor: float = 1.0,
+) -> tuple[Tensor, ...]:
+    """The normalised batch, and the running mean and variance."""
+    if (mean is None or variance is None) and not (is_training and exponential_avg_factor == 1):
+        raise ValueError("`mean` and `variance` are needed, except to train without averaging")
+    running = [convert([]) if each is None else each for each in (mean, variance)]
+    attrs: dict[str, Any] = {"epsilon": max(epsilon, _LEAST_EPSILON), "is_training": is_training}
+    attrs |= {"data_format": data_format, "exponential_avg_factor": exponential_avg_factor}
+    return raw.FusedBatchNormV3(x, scale, offset, *running, name=name, **attrs)[:3]
+
+
+def ctc_beam_search_decoder(
+    inputs: Any,
+    sequence_length: Any,
+    beam_width: int = 100,
+    top_paths: int = 1,
+    merge_repeated: bool = True,
+) -> tuple[list[SparseTensor], Tensor]:
+    """The likeliest label sequences, by default without repeats, and their log-probabilities."""
+    return losses.beam_search(inputs, sequence_length, beam_width, top_paths, merge_repeated)
+
+
+def _whole_table(params: Any, partition_strategy: str) -> Any:
+    """With "mod", the shards of a table took its rows in turn."""
+    in_turn = chosen({"mod": True, "div": False}, partition_strategy, "partition_strategy")
+    if not (in_turn and gathering.is_sharded(params) and len(params) > 1):
+        return params
+    rows = [raw.Range(0, dim(convert(shard), 0), 1) * len(params) for shard in params]
+    return raw.DynamicStitch([each + offset for offset, each in enumerate(rows)], params)
+
+
+def embedding_lookup(
+    params: Any,
+    ids: Any,
+    partition_strategy: str = "mod",
+    name: Name = None,
+    validate_indices: bool = True,
+    max_norm: Any = None,
+) -> Tensor:
+    """The rows of `params`, a table or a list of its shards, at `ids`."""
+    return gathering.embedding_lookup(_whole_table(params, partition_strategy), ids, max_norm, name)
+
+
+def embedding_lookup_sparse(
+    params: Any,
+    sp_ids: Any,
+    sp_weights: Any,
+    partition_strategy: str = "mod",
+    name: Name = None,
+    combiner: str | None = None,
+    max_norm: Any = None,
+    allow_fast_lookup: bool = False,
+) -> Tensor:
+    """For each row of ids, the weighted "mean", "sum" or "sqrtn" of their embeddings."""
+    table = _whole_table(params, partition_strategy)
+    return sparse.embedding_lookup_sparse(table, sp_ids, sp_weights, combiner, max_norm, name)
+
+
+def batch_to_space(input: Any, crops: Any, block_size: int, name: Name = None) -> Tensor:
+    """Undo `space_to_batch`."""
+    return shaping.batch_to_space(input, [block_size] * 2, crops, name)
+
+
+def space_to_batch(input: Any, paddings: Any, block_size: int, name: Name = None) -> Tensor:
+    """Move square blocks of pixels into the batch."""
+    return shaping.space_to_batch(input, [block_size] * 2, paddings, name)
+
+
+def name_scope(name: Name, default_name: Name = None, values: Any = None) -> Any:
+    """Prefix the names of new nodes with `name`, or if that is None with `default_name`."""
+    return scopes.name_scope((default_name if name is None else name) or "")
+
+
+def _assigned(method: str, op: str, ref: Any, value: Any, name: Name, **attrs: Any) -> Any:
+    if isinstance(ref, Tensor):  # a reference variable in an imported graph
+        return apply(op, ref, value, name=name, **attrs)
+    return getattr(ref, method)(value, name=name)
+
+
+def assign(
+    ref: Any, value: Any, validate_shape: Any = None, use_locking: Any = None, name: Name = None
+) -> Any:
+    """`ref.assign(value)`."""
+    return _assigned("assign", "Assign", ref, value, name, validate_shape=validate_shape)
+
+
+def assign_add(ref: Any, value: Any, use_locking: Any = None, name: Name = None) -> Any:
+    """`ref.assign_add(value)`."""
+    return _assigned("assign_add", "AssignAdd", ref, value, name)
+
+
+def assign_sub(ref: Any, value: Any, use_locking: Any = None, name: Name = None) -> Any:
+    """`ref.assign_sub(value)`."""
+    return _assigned("assign_sub", "AssignSub", ref, value, name)

@@ -74,24 +74,26 @@ def binary(op: str, doc: str) -> Binary:
     return _described(function, op, doc)
 
 
-def one_op(op: str, parameters: str, doc: str) -> Callable[..., Any]:
-    """A function whose `parameters` are the op's inputs and then, after a `;`, its attributes.
+def with_signature(parameters: str, result: str, **names: Any) -> Callable[..., Any]:
+    """A function from its source, which may use `names` and the dtypes.
 
-    It is compiled from source, as a dataclass's methods are, so that it has a real signature and
-    Python itself binds its arguments.
+    Like a dataclass's methods, it has a real signature, and Python itself binds its arguments.
     """
+    scope = {"__name__": __name__, **dtypes.BY_NAME, **names}
+    exec(f"def function({parameters}):\n    return {result}", scope)
+    return scope["function"]
+
+
+def one_op(op: str, parameters: str, doc: str) -> Callable[..., Any]:
+    """A function whose `parameters` are the op's inputs and then, after a `;`, its attributes."""
     inputs, _, attributes = (
         re.findall(r"(\w+)(=[^,]+)?", text) for text in parameters.partition(";")
     )
     header = [name + default for name, default in inputs + attributes]
     passed = [name for name, _ in inputs] + [f"{name}={name}" for name, _ in attributes]
-    scope = {"apply": apply, "named": named_outputs, "__name__": __name__, **dtypes.BY_NAME}
-    exec(
-        f"def function({', '.join([*header, 'name=None'])}):\n"
-        f"    return named({op!r}, apply({op!r}, {', '.join([*passed, 'name=name'])}))",
-        scope,
-    )
-    return _described(scope["function"], op, doc)  # type: ignore[type-var, return-value]
+    call = f"named({op!r}, apply({op!r}, {', '.join([*passed, 'name=name'])}))"
+    source = ", ".join([*header, "name=None"])
+    return _described(with_signature(source, call, apply=apply, named=named_outputs), op, doc)
 
 
 def python_name(name: str) -> str:
