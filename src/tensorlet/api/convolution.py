@@ -216,7 +216,9 @@ def pool(
     # Pixels that share a window become neighbours in one image of a larger batch.
     x, first = convert(input), 2 if (data_format or "").startswith("NC") else 1
     block = [1] * (first - 1) + list(dilations)
-    paddings, crops = shaping.required_space_to_batch_paddings(raw.Shape(x)[1:][: len(block)], block)
+    paddings, crops = shaping.required_space_to_batch_paddings(
+        raw.Shape(x)[1:][: len(block)], block
+    )
     spread = shaping.space_to_batch(x, block, paddings)
     pooled = function(spread, window_shape, 1, padding, data_format)
     return shaping.batch_to_space(pooled, block, crops, name)

@@ -28,8 +28,12 @@ tensor_scatter_nd_add = one_op("TensorScatterAdd", _SCATTER, "A copy with `updat
 tensor_scatter_nd_max = one_op("TensorScatterMax", _SCATTER, "A copy raised to `updates`.")
 tensor_scatter_nd_min = one_op("TensorScatterMin", _SCATTER, "A copy lowered to `updates`.")
 tensor_scatter_nd_sub = one_op("TensorScatterSub", _SCATTER, "A copy with `updates` subtracted.")
-tensor_scatter_nd_update = one_op("TensorScatterUpdate", "tensor, indices, updates", "A copy that holds `updates`.")
-scatter_nd = one_op("ScatterNd", f"indices, updates, shape; {_POLICY}", "Zeros with `updates` added in.")
+tensor_scatter_nd_update = one_op(
+    "TensorScatterUpdate", "tensor, indices, updates", "A copy that holds `updates`."
+)
+scatter_nd = one_op(
+    "ScatterNd", f"indices, updates, shape; {_POLICY}", "Zeros with `updates` added in."
+)
 dynamic_partition = one_op(
     "DynamicPartition", "data, partitions; num_partitions", "Deal slices into numbered parts."
 )
@@ -61,7 +65,9 @@ def gather(
     return apply("GatherV2", params, indices, axis, batch_dims=batch_dims, name=name)
 
 
-def gather_nd(params: Any, indices: Any, batch_dims: int = 0, name: Name = None, bad_indices_policy: str = "") -> Tensor:
+def gather_nd(
+    params: Any, indices: Any, batch_dims: int = 0, name: Name = None, bad_indices_policy: str = ""
+) -> Tensor:
     """The slices of `params` at the coordinates along the last axis of `indices`."""
     if batch_dims:
         indices = convert(indices)

@@ -9,6 +9,7 @@ from tensorlet.api import image_colors as colors
 from tensorlet.api import random
 from tensorlet.api.debugging import assert_less_equal, checked
 from tensorlet.api.image_geometry import HEIGHT, WIDTH, as_image
+from tensorlet.api.image_sampling import adjust_jpeg_quality
 from tensorlet.api.wrappers import Name, with_signature
 from tensorlet.core import dtypes
 from tensorlet.graph.context import convert, raw
@@ -66,7 +67,7 @@ def _saturation(uniform: Uniform, image: Any, lower: float, upper: float) -> Ten
 
 def _jpeg_quality(uniform: Uniform, image: Any, lowest: int, highest: int) -> Tensor:
     """`adjust_jpeg_quality` to a random quality."""
-    return colors.adjust_jpeg_quality(image, _between(uniform, lowest, highest, dtypes.int32))
+    return adjust_jpeg_quality(image, _between(uniform, lowest, highest, dtypes.int32))
 
 
 def _flip(uniform: Uniform, image: Any, axis: int) -> Tensor:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tensorlet.api.casting import cast, saturate_cast
-from tensorlet.api.image_geometry import as_image
 from tensorlet.api.products import tensordot
-from tensorlet.api.reductions import reduce_mean, reduce_std, reduce_sum
+from tensorlet.api.reductions import reduce_mean, reduce_std
 from tensorlet.api.wrappers import Name, as_type, one_op
 from tensorlet.core import dtypes
 from tensorlet.graph.context import apply, convert, raw
@@ -25,7 +23,6 @@ _JPEG_OPTIONS = (
 
 decode_bmp = one_op("DecodeBmp", "contents; channels=0", "The pixels of a BMP file.")
 decode_gif = one_op("DecodeGif", "contents", "The frames of a GIF file.")
-decode_webp = one_op("DecodeWebP", "contents; channels=0, dtype=uint8", "A WebP file's frames.")
 decode_png = one_op("DecodePng", "contents; channels=0, dtype=uint8", "The pixels of a PNG file.")
 decode_webp = one_op("DecodeWebP", "contents; channels=0, dtype=uint8", "A WebP file's frames.")
 decode_jpeg = one_op("DecodeJpeg", f"contents; {_JPEG_OPTIONS}", "The pixels of a JPEG file.")
@@ -117,17 +114,6 @@ def adjust_saturation(image: Any, saturation_factor: Any, name: Name = None) -> 
     return _as_floats(lambda x: raw.AdjustSaturation(x, saturation_factor), image, saturate=False)
 
 
-def adjust_jpeg_quality(
-    image: Any, jpeg_quality: Any, dct_method: str = "", name: Name = None
-) -> Tensor:
-    """The image as a JPEG file of this quality, from 0 to 100, would give it back."""
-    x = convert(image)
-    pixels = convert_image_dtype(x, dtypes.uint8, saturate=True)
-    encoded = raw.EncodeJpegVariableQuality(pixels, jpeg_quality)
-    decoded = decode_jpeg(encoded, x.shape[-1] or 0, dct_method=dct_method)
-    return convert_image_dtype(decoded, x.dtype, saturate=True)
-
-
 def rgb_to_grayscale(images: Any, name: Name = None) -> Tensor:
     """One channel of luminance."""
     x = convert(images)
@@ -182,5 +168,3 @@ def per_image_standardization(image: Any) -> Tensor:
     floor = raw.Rsqrt(cast(raw.Prod(raw.Shape(x)[-3:], 0), dtypes.float32))
     spread = raw.Maximum(reduce_std(x, IMAGE_AXES, True), floor)
     return (x - reduce_mean(x, IMAGE_AXES, True)) / spread
-
-

@@ -13,6 +13,7 @@ from tensorlet.core import dtypes
 from tensorlet.graph.conditionals import switch_case
 from tensorlet.graph.context import apply, convert, raw
 from tensorlet.graph.inference import dim
+from tensorlet.graph.mapping import map_fn
 from tensorlet.graph.tensor import Tensor
 
 
@@ -101,8 +102,6 @@ def non_max_suppression_padded(
             return raw.NonMaxSuppressionV4(*operands, pad_to_max_output_size=pad_to_max_output_size)
         if not pad_to_max_output_size:
             raise ValueError("A batch of boxes needs pad_to_max_output_size=True")
-        from tensorlet import map_fn
-
         kinds = (dtypes.int32, dtypes.int32)
         return map_fn(lambda pair: suppress(*pair), (boxes, scores), fn_output_signature=kinds)
 

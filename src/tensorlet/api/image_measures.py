@@ -93,7 +93,9 @@ def ssim(
     return_index_map: bool = False,
 ) -> Tensor:
     """The structural similarity index, under a Gaussian window."""
-    index, _ = _similarity_maps(*_comparable(img1, img2, max_val), filter_size, filter_sigma, k1, k2)
+    index, _ = _similarity_maps(
+        *_comparable(img1, img2, max_val), filter_size, filter_sigma, k1, k2
+    )
     return reduce_mean(index, -1 if return_index_map else IMAGE_AXES)
 
 

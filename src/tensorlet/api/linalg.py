@@ -16,6 +16,7 @@ from tensorlet.api.wrappers import Name, as_type, chosen, convert_alike, one_op
 from tensorlet.core import dtypes
 from tensorlet.graph.context import apply, convert, raw
 from tensorlet.graph.inference import dim
+from tensorlet.graph.loops import while_loop
 from tensorlet.graph.tensor import Tensor
 
 _TAYLOR_TERMS = 18  # enough for float64 where the norm is at most 1
@@ -175,7 +176,9 @@ def pinv(a: Any, rcond: Any = None, validate_args: bool = False, name: Name = No
 
 def _unpacked(lower_upper: Any) -> tuple[Tensor, Tensor]:
     packed = convert(lower_upper, hint=dtypes.float32)
-    return set_diag(band_part(packed, -1, 0), raw.OnesLike(diag_part(packed))), band_part(packed, 0, -1)
+    return set_diag(band_part(packed, -1, 0), raw.OnesLike(diag_part(packed))), band_part(
+        packed, 0, -1
+    )
 
 
 def _permutation_matrix(perm: Any, like: Tensor) -> Tensor:
@@ -248,8 +251,6 @@ def tridiagonal_solve(
 
 def expm(input: Any, name: Name = None) -> Tensor:
     """The matrix exponential: a Taylor series of the matrix scaled down, then squared back up."""
-    from tensorlet import while_loop
-
     x = convert(input)
     a = cast(x, dtypes.complex128 if x.dtype.is_complex else dtypes.float64)
     largest = reduce_max(reduce_sum(abs(raw.StopGradient(a)), -1), -1)[..., None, None]

@@ -7,7 +7,14 @@ from typing import Any
 
 from tensorlet.api.casting import cast
 from tensorlet.api.reductions import reduce_sum
-from tensorlet.api.wrappers import Name, as_type, axis_from_front, convert_alike, is_sparse, known_rank
+from tensorlet.api.wrappers import (
+    Name,
+    as_type,
+    axis_from_front,
+    convert_alike,
+    is_sparse,
+    known_rank,
+)
 from tensorlet.core import dtypes
 from tensorlet.graph.composite import SparseTensor
 from tensorlet.graph.context import apply, convert, raw

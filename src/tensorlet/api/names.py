@@ -8,7 +8,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
             zeros_like
         """,
         "api.debugging": "Assert assert_equal assert_greater assert_less assert_rank",
-        "api.effects": "group no_op print=print_ tuple=tuple_",
+        "api.effects": "group no_op print=print_ timestamp tuple=tuple_",
         "api.elementwise": """
             abs=abs_ acos acosh add add_n asin asinh atan atan2 atanh clip_by_value cos cosh
             divide=truediv equal exp floor greater greater_equal less less_equal logical_and
@@ -22,12 +22,14 @@ WRAPPERS: dict[str, dict[str, str]] = {
             tensor_scatter_nd_add tensor_scatter_nd_max tensor_scatter_nd_min tensor_scatter_nd_sub
             tensor_scatter_nd_update unravel_index where
         """,
+        "api.image_geometry": "extract_volume_patches",
         "api.initializers": """
             constant_initializer=Constant ones_initializer=Ones
             random_normal_initializer=RandomNormal random_uniform_initializer=RandomUniform
             zeros_initializer=Zeros
         """,
         "api.linalg": "eig eigvals matrix_square_root=sqrtm",
+        "api.losses": "edit_distance",
         "api.norms": "clip_by_global_norm clip_by_norm norm",
         "api.products": "einsum matmul tensordot",
         "api.reductions": """
@@ -36,9 +38,10 @@ WRAPPERS: dict[str, dict[str, str]] = {
         """,
         "api.shaping": """
             batch_to_space broadcast_dynamic_shape broadcast_static_shape broadcast_to concat
-            expand_dims pad rank repeat reshape reverse reverse_sequence roll shape shape_n size
-            slice=slice_ space_to_batch space_to_batch_nd=space_to_batch split squeeze stack
-            strided_slice tile transpose unstack
+            expand_dims pad parallel_stack rank repeat required_space_to_batch_paddings reshape
+            reverse reverse_sequence roll shape shape_n size slice=slice_ space_to_batch
+            space_to_batch_nd=space_to_batch split squeeze stack strided_slice tile transpose
+            unstack
         """,
         "api.sorting": """
             argsort histogram_fixed_width histogram_fixed_width_bins searchsorted sort unique
@@ -46,8 +49,8 @@ WRAPPERS: dict[str, dict[str, str]] = {
         """,
         "api.strings": "as_string",
         "api.tensors": """
-            ensure_shape identity identity_n is_symbolic_tensor make_ndarray make_tensor_proto
-            newaxis stop_gradient
+            ensure_shape guarantee_const identity identity_n is_symbolic_tensor make_ndarray
+            make_tensor_proto newaxis stop_gradient
         """,
     },
     "audio": {
@@ -62,10 +65,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
     "compat.v1": {
         "api.casting": "angle conj imag real",
         "api.creation": "lin_space=linspace",
-        "api.debugging": """
-            assert_greater_equal assert_less_equal assert_near assert_negative assert_non_negative
-            assert_non_positive assert_none_equal assert_positive check_numerics is_numeric_tensor
-        """,
+        "api.debugging": "check_numerics is_numeric_tensor",
         "api.elementwise": """
             accumulate_n betainc ceil digamma div_no_nan=divide_no_nan erf erfc expm1 floordiv
             floormod igamma igammac is_finite is_inf is_nan is_non_decreasing is_strictly_increasing
@@ -81,7 +81,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
             tensor_scatter_sub=tensor_scatter_nd_sub tensor_scatter_update=tensor_scatter_nd_update
             where_v2=where
         """,
-        "api.image_geometry": "random_crop",
+        "api.image_augmentation": "random_crop",
         "api.initializers": """
             glorot_normal_initializer=glorot_normal glorot_uniform_initializer=glorot_uniform
             random_normal_initializer=RandomNormalV1 random_uniform_initializer=RandomUniformV1
@@ -116,11 +116,8 @@ WRAPPERS: dict[str, dict[str, str]] = {
             unsorted_segment_max unsorted_segment_mean unsorted_segment_min unsorted_segment_prod
             unsorted_segment_sqrt_n unsorted_segment_sum
         """,
-        "api.shaping": """
-            batch_to_space_nd=batch_to_space depth_to_space reverse_v2=reverse space_to_depth
-        """,
+        "api.shaping": "batch_to_space_nd=batch_to_space reverse_v2=reverse",
         "api.signal": "fft fft2d fft3d ifft ifft2d ifft3d",
-        "api.sorting": "bincount confusion_matrix",
         "api.sparse": """
             sparse_fill_empty_rows=fill_empty_rows sparse_maximum=maximum sparse_minimum=minimum
             sparse_reorder=reorder sparse_reshape=reshape sparse_retain=retain sparse_slice=slice_
@@ -133,18 +130,37 @@ WRAPPERS: dict[str, dict[str, str]] = {
             string_to_hash_bucket_fast=to_hash_bucket_fast
             string_to_hash_bucket_strong=to_hash_bucket_strong string_to_number=to_number substr
         """,
+        "api.tensors": "constant=constant_v1",
         "api.v1": """
-            arg_max=argmax arg_min=argmin argmax argmin assign assign_add assign_sub count_nonzero
-            div expand_dims norm ones_like placeholder_with_default reduce_all reduce_any
-            reduce_logsumexp reduce_max reduce_mean reduce_min reduce_prod reduce_sum squeeze
-            to_double to_float to_int32 to_int64 where zeros_like
+            assign assign_add assign_sub div name_scope placeholder_with_default to_double to_float
+            to_int32 to_int64 where
+        """,
+        "api.v1_spellings": """
+            arg_max arg_min argmax argmin assert_equal assert_greater assert_greater_equal
+            assert_less assert_less_equal assert_near assert_negative assert_non_negative
+            assert_non_positive assert_none_equal assert_positive assert_rank assert_rank_at_least
+            assert_rank_in assert_scalar batch_to_space bincount boolean_mask cond confusion_matrix
+            convert_to_tensor count_nonzero depth_to_space expand_dims gather gather_nd norm
+            ones_like pad reduce_all reduce_any reduce_logsumexp reduce_max reduce_mean reduce_min
+            reduce_prod reduce_sum reverse_sequence shape size space_to_batch space_to_depth
+            sparse_add sparse_concat sparse_reduce_max sparse_reduce_sum sparse_segment_mean
+            sparse_segment_sqrt_n sparse_segment_sum sparse_split squeeze transpose tuple=tuple_
+            zeros_like
+        """,
+    },
+    "compat.v1.debugging": {
+        "api.v1_spellings": """
+            assert_all_finite assert_equal assert_greater assert_greater_equal assert_less
+            assert_less_equal assert_near assert_negative assert_non_negative assert_non_positive
+            assert_none_equal assert_positive assert_rank assert_rank_at_least assert_rank_in
+            assert_scalar
         """,
     },
     "compat.v1.image": {
         "api.image_geometry": "resize_image_with_crop_or_pad=resize_with_crop_or_pad",
-        "api.v1": """
-            ResizeMethod resize resize_area resize_bicubic resize_bilinear resize_images=resize
-            resize_nearest_neighbor
+        "api.v1": "ResizeMethod resize resize_area resize_images=resize",
+        "api.v1_spellings": """
+            crop_and_resize resize_bicubic resize_bilinear resize_nearest_neighbor
         """,
     },
     "compat.v1.initializers": {
@@ -154,33 +170,66 @@ WRAPPERS: dict[str, dict[str, str]] = {
             truncated_normal=TruncatedNormal variance_scaling=VarianceScaling zeros=Zeros
         """,
     },
+    "compat.v1.linalg": {
+        "api.v1_spellings": "l2_normalize norm",
+    },
+    "compat.v1.logging": {
+        "api.v1_logging": """
+            DEBUG ERROR FATAL INFO WARN debug error get_verbosity info set_verbosity warn=warning
+            warning
+        """,
+    },
     "compat.v1.math": {
-        "api.v1": """
-            argmax argmin count_nonzero in_top_k log_softmax reduce_all reduce_any reduce_logsumexp
-            reduce_max reduce_mean reduce_min reduce_prod reduce_sum softmax
+        "api.v1": "in_top_k",
+        "api.v1_spellings": """
+            argmax argmin bincount confusion_matrix count_nonzero l2_normalize log_softmax
+            reduce_all reduce_any reduce_logsumexp reduce_max reduce_mean reduce_min reduce_prod
+            reduce_sum softmax
         """,
     },
     "compat.v1.nn": {
         "api.v1": """
-            avg_pool conv1d conv2d conv2d_transpose conv3d dropout in_top_k l2_normalize log_softmax
-            max_pool moments softmax softmax_cross_entropy_with_logits
-            softmax_cross_entropy_with_logits_v2 xw_plus_b
+            ctc_beam_search_decoder dropout embedding_lookup embedding_lookup_sparse
+            fused_batch_norm in_top_k relu_layer softmax_cross_entropy_with_logits xw_plus_b
+        """,
+        "api.v1_spellings": """
+            avg_pool avg_pool2d=avg_pool conv1d conv2d conv2d_transpose conv3d conv3d_transpose
+            convolution=convolution_ crelu depth_to_space depthwise_conv2d dilation2d erosion2d
+            l2_normalize log_softmax max_pool max_pool_with_argmax moments pool separable_conv2d
+            softmax softmax_cross_entropy_with_logits_v2 space_to_batch space_to_depth
+            sparse_softmax_cross_entropy_with_logits sufficient_statistics
+            weighted_cross_entropy_with_logits weighted_moments
         """,
     },
     "compat.v1.random": {
         "api.random": "multinomial poisson=poisson_v1 set_random_seed=set_seed",
+    },
+    "compat.v1.sparse": {
+        "api.v1_spellings": """
+            add=sparse_add concat=sparse_concat reduce_max=sparse_reduce_max
+            reduce_sum=sparse_reduce_sum segment_mean=sparse_segment_mean
+            segment_sqrt_n=sparse_segment_sqrt_n segment_sum=sparse_segment_sum split=sparse_split
+        """,
     },
     "compat.v1.strings": {
         "api.strings": "reduce_join=reduce_join_v1 split=split_v1",
     },
     "config": {
         "api.environment": """
-            get_visible_devices=list_physical_devices list_logical_devices list_physical_devices
+            LogicalDevice=Device PhysicalDevice=Device get_visible_devices=list_physical_devices
+            list_logical_devices list_physical_devices set_soft_device_placement=ignore_switch
             set_visible_devices
         """,
     },
     "config.experimental": {
-        "api.environment": "list_logical_devices list_physical_devices set_visible_devices",
+        "api.environment": """
+            enable_op_determinism enable_tensor_float_32_execution=ignore_switch
+            get_visible_devices=list_physical_devices list_logical_devices list_physical_devices
+            set_memory_growth set_visible_devices
+        """,
+    },
+    "config.optimizer": {
+        "api.environment": "set_jit=ignore_switch",
     },
     "config.threading": {
         "api.environment": """
@@ -193,52 +242,62 @@ WRAPPERS: dict[str, dict[str, str]] = {
             Assert assert_all_finite assert_equal assert_greater assert_greater_equal assert_integer
             assert_less assert_less_equal assert_near assert_negative assert_non_negative
             assert_non_positive assert_none_equal assert_positive assert_rank assert_rank_at_least
-            assert_rank_in assert_scalar assert_type check_numerics is_numeric_tensor
+            assert_rank_in assert_scalar assert_shapes assert_type check_numerics is_numeric_tensor
         """,
+        "api.environment": "set_log_device_placement=ignore_switch",
     },
     "dtypes": {
         "api.casting": "cast complex=complex_ saturate_cast",
     },
     "image": {
-        "api.image_sampling": "adjust_jpeg_quality sample_distorted_bounding_box",
+        "api.image_augmentation": """
+            random_brightness random_contrast random_crop random_flip_left_right random_flip_up_down
+            random_hue random_jpeg_quality random_saturation stateless_random_brightness
+            stateless_random_contrast stateless_random_crop stateless_random_flip_left_right
+            stateless_random_flip_up_down stateless_random_hue stateless_random_jpeg_quality
+            stateless_random_saturation
+        """,
         "api.image_colors": """
             adjust_brightness adjust_contrast adjust_gamma adjust_hue adjust_saturation
             convert_image_dtype decode_and_crop_jpeg decode_bmp decode_gif decode_image decode_jpeg
-            decode_png decode_webp encode_jpeg encode_png extract_jpeg_shape
-            grayscale_to_rgb hsv_to_rgb
-            image_gradients is_jpeg per_image_standardization psnr random_brightness random_contrast
-            random_hue random_saturation rgb_to_grayscale rgb_to_hsv rgb_to_yiq rgb_to_yuv
-            sobel_edges ssim total_variation yiq_to_rgb yuv_to_rgb
+            decode_png decode_webp encode_jpeg encode_png extract_jpeg_shape grayscale_to_rgb
+            hsv_to_rgb is_jpeg per_image_standardization rgb_to_grayscale rgb_to_hsv rgb_to_yiq
+            rgb_to_yuv yiq_to_rgb yuv_to_rgb
         """,
         "api.image_geometry": """
             ResizeMethod central_crop combined_non_max_suppression crop_and_resize
             crop_to_bounding_box draw_bounding_boxes extract_glimpse extract_patches flip_left_right
-            flip_up_down non_max_suppression non_max_suppression_overlaps
-            non_max_suppression_with_scores pad_to_bounding_box random_crop random_flip_left_right
-            random_flip_up_down resize resize_with_crop_or_pad resize_with_pad rot90 transpose
+            flip_up_down non_max_suppression non_max_suppression_overlaps non_max_suppression_padded
+            non_max_suppression_with_scores pad_to_bounding_box resize resize_with_crop_or_pad
+            resize_with_pad rot90 transpose
         """,
+        "api.image_measures": """
+            image_gradients psnr sobel_edges ssim ssim_multiscale total_variation
+        """,
+        "api.image_sampling": "adjust_jpeg_quality sample_distorted_bounding_box",
     },
     "io": {
         "api.features": """
             FixedLenFeature FixedLenSequenceFeature RaggedFeature SparseFeature VarLenFeature
             parse_example parse_sequence_example parse_single_example parse_single_sequence_example
         """,
+        "api.image_colors": """
+            decode_and_crop_jpeg decode_bmp decode_gif decode_image decode_jpeg decode_png
+            decode_webp encode_jpeg encode_png extract_jpeg_shape is_jpeg
+        """,
         "api.io": """
             decode_base64 decode_compressed decode_csv decode_json_example decode_raw
             deserialize_many_sparse encode_base64 matching_files parse_tensor read_file
             serialize_many_sparse serialize_sparse serialize_tensor write_file
-        """,
-        "api.image_colors": """
-            decode_and_crop_jpeg decode_bmp decode_gif decode_image decode_jpeg decode_png
-            decode_webp encode_jpeg encode_png extract_jpeg_shape is_jpeg
         """,
     },
     "linalg": {
         "api.creation": "eye",
         "api.linalg": """
             adjoint band_part cholesky cholesky_solve det diag diag_part eig eigh eigvals eigvalsh
-            inv logdet logm lstsq lu matrix_rank matrix_transpose pinv qr set_diag slogdet solve
-            sqrtm svd tensor_diag tensor_diag_part trace triangular_solve
+            expm inv logdet logm lstsq lu lu_matrix_inverse lu_reconstruct lu_solve matrix_rank
+            matrix_transpose pinv qr set_diag slogdet solve sqrtm svd tensor_diag tensor_diag_part
+            trace triangular_solve tridiagonal_matmul tridiagonal_solve
         """,
         "api.norms": "global_norm l2_normalize norm normalize",
         "api.products": "cross einsum matmul matvec tensordot",
@@ -275,35 +334,43 @@ WRAPPERS: dict[str, dict[str, str]] = {
             segment_sum unsorted_segment_max unsorted_segment_mean unsorted_segment_min
             unsorted_segment_prod unsorted_segment_sqrt_n unsorted_segment_sum
         """,
-        "api.sorting": "bincount confusion_matrix in_top_k top_k",
+        "api.sorting": "approx_max_k approx_min_k bincount confusion_matrix in_top_k top_k",
+    },
+    "math.special": {
+        "api.elementwise": "bessel_i0 bessel_i0e bessel_i1 bessel_i1e",
+        "api.special": """
+            bessel_j0 bessel_j1 bessel_k0 bessel_k0e bessel_k1 bessel_k1e bessel_y0 bessel_y1 dawsn
+            expint fresnel_cos fresnel_sin spence
+        """,
     },
     "nn": {
-        "api.image_sampling": "fractional_avg_pool fractional_max_pool",
         "api.activations": """
             bias_add crelu dropout elu gelu leaky_relu log_softmax relu relu6 selu silu softmax
             softplus softsign swish=silu
         """,
         "api.convolution": """
-            atrous_conv2d avg_pool avg_pool1d avg_pool2d avg_pool3d conv1d conv1d_transpose conv2d
-            conv2d_transpose conv3d conv3d_transpose conv_transpose convolution depthwise_conv2d
-            dilation2d erosion2d max_pool max_pool1d max_pool2d max_pool3d max_pool_with_argmax pool
-            separable_conv2d
+            atrous_conv2d atrous_conv2d_transpose avg_pool avg_pool1d avg_pool2d avg_pool3d conv1d
+            conv1d_transpose conv2d conv2d_transpose conv3d conv3d_transpose conv_transpose
+            convolution depthwise_conv2d dilation2d erosion2d max_pool max_pool1d max_pool2d
+            max_pool3d max_pool_with_argmax pool separable_conv2d
         """,
         "api.elementwise": "sigmoid tanh zero_fraction",
         "api.gathering": "embedding_lookup",
+        "api.image_sampling": "fractional_avg_pool fractional_max_pool",
         "api.losses": """
             compute_average_loss ctc_beam_search_decoder ctc_greedy_decoder ctc_loss
-            log_poisson_loss
-            sigmoid_cross_entropy_with_logits softmax_cross_entropy_with_logits
-            sparse_softmax_cross_entropy_with_logits weighted_cross_entropy_with_logits
+            log_poisson_loss scale_regularization_loss sigmoid_cross_entropy_with_logits
+            softmax_cross_entropy_with_logits sparse_softmax_cross_entropy_with_logits
+            weighted_cross_entropy_with_logits
         """,
         "api.norms": """
             batch_normalization l2_loss l2_normalize local_response_normalization
-            lrn=local_response_normalization moments weighted_moments
+            lrn=local_response_normalization moments normalize_moments sufficient_statistics
+            weighted_moments
         """,
         "api.shaping": "depth_to_space space_to_batch space_to_depth",
-        "api.sorting": "in_top_k top_k",
-        "api.sparse": "embedding_lookup_sparse",
+        "api.sorting": "approx_max_k approx_min_k in_top_k top_k",
+        "api.sparse": "embedding_lookup_sparse safe_embedding_lookup_sparse",
     },
     "quantization": {
         "api.quantization": """
@@ -330,19 +397,23 @@ WRAPPERS: dict[str, dict[str, str]] = {
         "api.generators": "Generator create_rng_state get_global_generator set_global_generator",
         "api.random": "Algorithm stateless_fold_in=fold_in stateless_split=split",
     },
+    "sets": {
+        "api.sets": "difference intersection size union",
+    },
     "signal": {
         "api.signal": """
             dct fft fft2d fft3d fftshift frame hamming_window hann_window idct ifft ifft2d ifft3d
-            ifftshift inverse_stft inverse_stft_window_fn irfft irfft2d irfft3d
-            linear_to_mel_weight_matrix mfccs_from_log_mel_spectrograms overlap_and_add rfft rfft2d
-            rfft3d stft
+            ifftshift inverse_mdct inverse_stft inverse_stft_window_fn irfft irfft2d irfft3d
+            kaiser_bessel_derived_window kaiser_window linear_to_mel_weight_matrix mdct
+            mfccs_from_log_mel_spectrograms overlap_and_add rfft rfft2d rfft3d stft vorbis_window
         """,
     },
     "sparse": {
         "api.sparse": """
             add concat cross cross_hashed expand_dims eye fill_empty_rows from_dense map_values
             maximum minimum reduce_max reduce_sum reorder reshape retain segment_mean segment_sqrt_n
-            segment_sum slice=slice_ softmax sparse_dense_matmul split to_dense transpose
+            segment_sum slice=slice_ softmax sparse_dense_matmul split to_dense to_indicator
+            transpose
         """,
         "graph.composite": "SparseTensor",
     },
@@ -354,6 +425,9 @@ WRAPPERS: dict[str, dict[str, str]] = {
             unicode_encode unicode_script unicode_split unicode_split_with_offsets unicode_transcode
             unsorted_segment_join upper
         """,
+    },
+    "test": {
+        "api.environment": "gpu_device_name is_gpu_available",
     },
     "version": {
         "core.version": "VERSION=__version__",

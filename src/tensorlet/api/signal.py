@@ -345,6 +345,8 @@ def inverse_mdct(
     """Undo `mdct`, but for the first and last half frame."""
     x = convert(mdcts)
     step, folded = dim(x, -1), dct(x, type=4, norm=norm)
-    late, early = raw.Split(-1, folded if norm else folded / as_type(2 * step, x.dtype), num_split=2)
+    late, early = raw.Split(
+        -1, folded if norm else folded / as_type(2 * step, x.dtype), num_split=2
+    )
     frames = raw.ConcatV2([early, -early[..., ::-1], -late[..., ::-1], -late], -1)
     return overlap_and_add(_windowed(frames, window_fn), step, name)

@@ -192,7 +192,12 @@ def _reduction(op: str, what: str) -> Callable[..., Any]:
 
 def _segment_reduction(op: str, what: str) -> Callable[..., Tensor]:
     def reduce(
-        data: Any, indices: Any, segment_ids: Any, num_segments: Any = None, name: Name = None, sparse_gradient: bool = False
+        data: Any,
+        indices: Any,
+        segment_ids: Any,
+        num_segments: Any = None,
+        name: Name = None,
+        sparse_gradient: bool = False,
     ) -> Tensor:
         attrs: dict[str, Any] = {"sparse_gradient": sparse_gradient, "name": name}
         if num_segments is None:

@@ -102,7 +102,13 @@ guarantee_const = one_op("Identity", "input", "The same value, which is promised
 stop_gradient = one_op("StopGradient", "input", "The same value, but gradients do not pass.")
 
 
-def make_tensor_proto(values: Any, dtype: Any = None, shape: Any = None, verify_shape: bool = False, allow_broadcast: bool = False) -> Any:
+def make_tensor_proto(
+    values: Any,
+    dtype: Any = None,
+    shape: Any = None,
+    verify_shape: bool = False,
+    allow_broadcast: bool = False,
+) -> Any:
     """A TensorProto message that holds the values."""
     from tensorlet.formats.tensors import encode_tensor
 

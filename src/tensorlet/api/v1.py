@@ -9,12 +9,11 @@ from tensorlet.api import activations, gathering, image_geometry, losses, shapin
 from tensorlet.api.casting import cast
 from tensorlet.api.wrappers import Name, chosen, convert_alike, one_op
 from tensorlet.core import dtypes
-from tensorlet.graph.context import apply, convert, raw
-from tensorlet.graph.inference import dim
 from tensorlet.graph import scopes
 from tensorlet.graph.composite import SparseTensor
+from tensorlet.graph.context import apply, convert, raw
+from tensorlet.graph.inference import dim
 from tensorlet.graph.tensor import Tensor
-
 
 _LEAST_EPSILON = 1.001e-5  # that TensorFlow lets batch normalisation use
 
@@ -108,8 +107,6 @@ def softmax_cross_entropy_with_logits(
 def xw_plus_b(x: Any, weights: Any, biases: Any, name: Name = None) -> Tensor:
     """`matmul(x, weights) + biases`."""
     return raw.BiasAdd(raw.MatMul(x, weights), biases, name=name)
-
-
 
 
 def relu_layer(x: Any, weights: Any, biases: Any, name: Name = None) -> Tensor:

@@ -1,0 +1,76 @@
+import inspect
+import json
+
+import pytest
+import tensorflow
+
+import tensorlet
+from tests.surface import record
+from tests.surface.record import ABSENT, NAMESPACES, breaks, parameters, resolve
+
+# Names that TensorFlow does not have.
+OUR_OWN = {"saved_model.freeze", "saved_model.thaw"}
+# TensorFlow's parameters that ours leave off the end.
+LEFT_OFF = {"layout=None"}
+# Functions whose parameters differ in some other way.
+DIFFERENT = set()
+
+
+def test_nothing_public_has_broken():
+    present = record.python_surface() | record.command_surface()
+    assert breaks(json.loads(record.RECORD.read_text()), present) == []
+
+
+@pytest.mark.parametrize(
+    ("new", "is_break"),
+    [
+        ("x y=1 * z=2", False),
+        ("x=0 y=1 w=3 * z=2 v=4", False),
+        ("x y=1 z=2", False),
+        ("x y=2 * z=2", True),
+        ("x y * z=2", True),
+        ("a y=1 * z=2", True),
+        ("x w=3 y=1 * z=2", True),
+        ("x * y=1 z=2", True),
+        ("x y=1", True),
+        ("x y=1 * z=2 v", True),
+    ],
+)
+def test_changes_of_parameters_that_break(new, is_break):
+    assert bool(breaks({"f": ["x", "y=1", "*", "z=2"]}, {"f": new.split(), "g": None})) == is_break
+
+
+def test_a_name_or_flag_that_goes_or_changes_breaks():
+    recorded = {"float32": None, "tensorlet run --input": "values, by default None"}
+    assert len(breaks(recorded, {"tensorlet run --input": "value, by default None"})) == 2
+
+
+def test_the_api_page_is_up_to_date():
+    assert record.API_PAGE.read_text() == record.api_page(), "run `make surface`"
+
+
+def test_names_are_tensorflows():
+    names = record.every_name(each for each in NAMESPACES if not each.startswith("compat.v"))
+    assert {name for name in names if resolve(tensorflow, name) is ABSENT} == OUR_OWN
+
+
+def test_parameters_and_defaults_are_tensorflows():
+    """Ours may spell out what TensorFlow takes as **kwargs, and add keyword-only parameters."""
+    v1 = {f"compat.v1.{each}" for each in NAMESPACES if each and not each.startswith("compat")}
+    different = {}
+    for name in record.every_name(sorted(NAMESPACES.keys() - {"compat.v2"} | v1)):
+        ours, theirs = resolve(tensorlet, name), resolve(tensorflow, name)
+        if inspect.isfunction(ours) and (wanted := parameters(theirs)) is not None:
+            wanted, got = [each for each in wanted if each not in LEFT_OFF], parameters(ours)
+            is_open = bool(wanted) and wanted[-1].startswith("**")
+            shared = wanted[: len(wanted) - is_open]
+            rest = got[len(shared) :]
+            if got[: len(shared)] != shared or not (is_open or rest[:1] in ([], ["*"])):
+                different[name] = f"{got} for {wanted}"
+    assert different.keys() == DIFFERENT, "\n".join(map(str, different.items()))
+
+
+@pytest.mark.parametrize("name", ["keras", "nn.nce_loss", "compat.v1.layers"])
+def test_a_missing_name_points_to_the_api_page(name):
+    with pytest.raises(AttributeError, match=rf"{name} is not one of .* docs/api\.md"):
+        eval(f"tensorlet.{name}")
