@@ -17,6 +17,12 @@ _SIGNATURE_KEYS = """
     REGRESS_INPUTS REGRESS_METHOD_NAME REGRESS_OUTPUTS
 """
 
+# Names that `compat.v1` does not take over: there they have arguments that tensorlet lacks.
+NOT_IN_V1 = {
+    "compat.v1.image": "draw_bounding_boxes extract_glimpse sample_distorted_bounding_box",
+    "compat.v1.nn": "ctc_loss fractional_avg_pool fractional_max_pool safe_embedding_lookup_sparse",
+}
+
 NAMESPACES: dict[str, dict[str, str]] = {
     "": {
         "core.dtypes": _DTYPES,
@@ -51,7 +57,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "graph.composite": "SparseTensorValue",
         "graph.scopes": """
             GraphKeys disable_eager_execution disable_v2_behavior=disable_eager_execution
-            enable_eager_execution get_default_graph reset_default_graph
+            get_default_graph reset_default_graph
         """,
         "api.graphs": """
             add_to_collection cond get_collection get_collection_ref global_variables

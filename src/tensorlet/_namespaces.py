@@ -2,7 +2,7 @@
 
 import sys
 
-from tensorlet._names import NAMESPACES
+from tensorlet._names import NAMESPACES, NOT_IN_V1
 from tensorlet.api.names import WRAPPERS
 
 for _key, _table in WRAPPERS.items():
@@ -47,6 +47,8 @@ def sources(path: str) -> dict[str, tuple[str, str]]:
         for parent, _, child in (key.rpartition(".") for key in NAMESPACES if key):
             if parent == table:
                 found[child] = (".".join(filter(None, [_PACKAGE, path, child])), "")
+    for name in NOT_IN_V1.get(path, "").split():
+        del found[name]
     return found
 
 

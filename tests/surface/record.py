@@ -58,6 +58,8 @@ def parameters(value):
 
 
 def _spelt(default):
+    if type(default).__name__ == "KeywordRequired":  # TensorFlow's stand-in for a bare star
+        return "None"
     if inspect.isfunction(default):
         return default.__name__
     return repr(default.value if hasattr(default, "value") else default).partition(" at 0x")[0]

@@ -53,7 +53,7 @@ class Constant(Initializer):
     def __init__(self, value: Any = 0) -> None:
         self.value = value
 
-    def _make(self, shape: Any, dtype: dtypes.DType) -> Tensor:
+    def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
         return constant(self.value, dtype, shape)
 
 
@@ -125,12 +125,12 @@ class VarianceScaling(Initializer):
         return chosen(sources, self.distribution, "distribution")(shape, dtype)
 
 
-def glorot_uniform(seed: int | None = None) -> Initializer:
+def glorot_uniform(seed: int | None = None, dtype: Any = dtypes.float32) -> Initializer:
     """Uniform, with variance 2 over the sum of a weight's inputs and outputs."""
     return VarianceScaling(1.0, "fan_avg", "uniform", seed)
 
 
-def glorot_normal(seed: int | None = None) -> Initializer:
+def glorot_normal(seed: int | None = None, dtype: Any = dtypes.float32) -> Initializer:
     """Truncated normal, with variance 2 over the sum of a weight's inputs and outputs."""
     return VarianceScaling(1.0, "fan_avg", "truncated_normal", seed)
 

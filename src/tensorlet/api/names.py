@@ -73,8 +73,8 @@ WRAPPERS: dict[str, dict[str, str]] = {
             rsqrt squared_difference zeta
         """,
         "api.features": """
-            FixedLenFeature FixedLenSequenceFeature SparseFeature VarLenFeature parse_example
-            parse_single_example parse_single_sequence_example
+            FixedLenFeature FixedLenSequenceFeature SparseFeature VarLenFeature
+            parse_single_sequence_example
         """,
         "api.gathering": """
             invert_permutation tensor_scatter_add=tensor_scatter_nd_add
@@ -89,8 +89,8 @@ WRAPPERS: dict[str, dict[str, str]] = {
             variance_scaling_initializer=VarianceScaling
         """,
         "api.io": """
-            decode_base64 decode_compressed decode_csv decode_json_example decode_raw encode_base64
-            matching_files parse_tensor read_file serialize_tensor write_file
+            decode_base64 decode_compressed decode_json_example encode_base64 matching_files
+            parse_tensor read_file serialize_tensor write_file
         """,
         "api.linalg": """
             cholesky cholesky_solve diag=tensor_diag diag_part=tensor_diag_part
@@ -126,9 +126,8 @@ WRAPPERS: dict[str, dict[str, str]] = {
         """,
         "api.strings": """
             reduce_join=reduce_join_v1 regex_replace string_join=join string_split
-            string_strip=strip string_to_hash_bucket=to_hash_bucket
-            string_to_hash_bucket_fast=to_hash_bucket_fast
-            string_to_hash_bucket_strong=to_hash_bucket_strong string_to_number=to_number substr
+            string_strip=strip string_to_hash_bucket_fast=to_hash_bucket_fast
+            string_to_hash_bucket_strong=to_hash_bucket_strong
         """,
         "api.tensors": "constant=constant_v1",
         "api.v1": """
@@ -140,12 +139,14 @@ WRAPPERS: dict[str, dict[str, str]] = {
             assert_less assert_less_equal assert_near assert_negative assert_non_negative
             assert_non_positive assert_none_equal assert_positive assert_rank assert_rank_at_least
             assert_rank_in assert_scalar batch_to_space bincount boolean_mask cond confusion_matrix
-            convert_to_tensor count_nonzero depth_to_space expand_dims gather gather_nd norm
-            ones_like pad reduce_all reduce_any reduce_logsumexp reduce_max reduce_mean reduce_min
-            reduce_prod reduce_sum reverse_sequence shape size space_to_batch space_to_depth
-            sparse_add sparse_concat sparse_reduce_max sparse_reduce_sum sparse_segment_mean
-            sparse_segment_sqrt_n sparse_segment_sum sparse_split squeeze transpose tuple=tuple_
-            zeros_like
+            convert_to_tensor count_nonzero decode_csv decode_raw depth_to_space device
+            enable_eager_execution expand_dims gather gather_nd gradients hessians norm ones_like
+            pad parse_example parse_single_example reduce_all reduce_any reduce_logsumexp reduce_max
+            reduce_mean reduce_min reduce_prod reduce_sum reverse_sequence shape size space_to_batch
+            space_to_depth sparse_add sparse_concat sparse_reduce_max sparse_reduce_sum
+            sparse_segment_mean sparse_segment_sqrt_n sparse_segment_sum sparse_split squeeze
+            string_to_hash_bucket=to_hash_bucket string_to_number=to_number substr transpose
+            tuple=tuple_ while_loop zeros_like
         """,
     },
     "compat.v1.debugging": {
@@ -170,8 +171,14 @@ WRAPPERS: dict[str, dict[str, str]] = {
             truncated_normal=TruncatedNormal variance_scaling=VarianceScaling zeros=Zeros
         """,
     },
+    "compat.v1.io": {
+        "api.v1_spellings": """
+            decode_csv decode_raw parse_example parse_single_example serialize_many_sparse
+            serialize_sparse
+        """,
+    },
     "compat.v1.linalg": {
-        "api.v1_spellings": "l2_normalize norm",
+        "api.v1_spellings": "norm",
     },
     "compat.v1.logging": {
         "api.v1_logging": """
@@ -182,9 +189,8 @@ WRAPPERS: dict[str, dict[str, str]] = {
     "compat.v1.math": {
         "api.v1": "in_top_k",
         "api.v1_spellings": """
-            argmax argmin bincount confusion_matrix count_nonzero l2_normalize log_softmax
-            reduce_all reduce_any reduce_logsumexp reduce_max reduce_mean reduce_min reduce_prod
-            reduce_sum softmax
+            argmax argmin bincount confusion_matrix count_nonzero log_softmax reduce_all reduce_any
+            reduce_logsumexp reduce_max reduce_mean reduce_min reduce_prod reduce_sum softmax
         """,
     },
     "compat.v1.nn": {
@@ -195,8 +201,8 @@ WRAPPERS: dict[str, dict[str, str]] = {
         "api.v1_spellings": """
             avg_pool avg_pool2d=avg_pool conv1d conv2d conv2d_transpose conv3d conv3d_transpose
             convolution=convolution_ crelu depth_to_space depthwise_conv2d dilation2d erosion2d
-            l2_normalize log_softmax max_pool max_pool_with_argmax moments pool separable_conv2d
-            softmax softmax_cross_entropy_with_logits_v2 space_to_batch space_to_depth
+            log_softmax max_pool max_pool_with_argmax moments pool separable_conv2d softmax
+            softmax_cross_entropy_with_logits_v2 space_to_batch space_to_depth
             sparse_softmax_cross_entropy_with_logits sufficient_statistics
             weighted_cross_entropy_with_logits weighted_moments
         """,
@@ -213,6 +219,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
     },
     "compat.v1.strings": {
         "api.strings": "reduce_join=reduce_join_v1 split=split_v1",
+        "api.v1_spellings": "length substr to_hash_bucket to_number",
     },
     "config": {
         "api.environment": """

@@ -68,9 +68,11 @@ def normalize(
     return x / length, length
 
 
-def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12, name: Name = None) -> Tensor:
-    """Scale to Euclidean length 1 along `axis`."""
-    x = convert(x)
+def l2_normalize(
+    x: Any, axis: Any = None, epsilon: float = 1e-12, name: Name = None, dim: Any = None
+) -> Tensor:
+    """Scale to Euclidean length 1 along `axis`, whose old name is `dim`."""
+    x, axis = convert(x), axis if dim is None else dim
     squares = reduce_sum(raw.Square(abs(x) if x.dtype.is_complex else x), axis, True)
     return raw.Mul(x, cast(raw.Rsqrt(raw.Maximum(squares, epsilon)), x.dtype), name=name)
 

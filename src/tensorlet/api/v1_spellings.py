@@ -13,26 +13,31 @@ from tensorlet.api import (
     creation,
     debugging,
     effects,
+    features,
     gathering,
     image_geometry,
+    io,
     losses,
     norms,
     reductions,
     shaping,
     sorting,
     sparse,
+    strings,
     tensors,
     v1,
 )
 from tensorlet.api.wrappers import with_signature
-from tensorlet.graph import conditionals, scopes
+from tensorlet.autodiff import symbolic
+from tensorlet.graph import conditionals, loops, scopes
+from tensorlet.runtime import devices
 
 
 def _respelt(function: Callable[..., Any], parameters: str) -> Callable[..., Any]:
     """`function` under v1's parameters: `old>new` stands for `new`, and `-old` has no effect."""
     own = inspect.signature(function).parameters.values()
     required = [each.name for each in own if each.default is each.empty]
-    found = re.findall(r"(-?)(\w+)(?:>(\w+))?(=(?:\[.*?\]|[^,])+)?", parameters)
+    found = re.findall(r"(-?)(\w+)(?:>(\w+))?(=(?:\[.*?\]|'.*?'|[^,])+)?", parameters)
     targets = [None if unused else new or old for unused, old, new, _ in found]
 
     def forward(*values: Any) -> Any:
@@ -113,6 +118,19 @@ cond = _respelt(
     "pred, true_fn=None, false_fn=None, -strict=False, name=None, fn1>true_fn=None, "
     "fn2>false_fn=None",
 )
+while_loop = _respelt(
+    loops.while_loop,
+    "cond, body, loop_vars, shape_invariants=None, parallel_iterations=10, back_prop=True, "
+    "swap_memory=False, name=None, maximum_iterations=None, -return_same_structure=False",
+)
+_PLACING = "-colocate_gradients_with_ops=False, gate_gradients=False, aggregation_method=None"
+gradients = _respelt(
+    symbolic.gradients,
+    f"ys, xs, grad_ys=None, name='gradients', {_PLACING}, stop_gradients=None, "
+    "unconnected_gradients='none'",
+)
+hessians = _respelt(symbolic.hessians, f"ys, xs, name='hessians', {_PLACING}")
+device = _respelt(devices.device, "device_name_or_function>device_name")
 enable_eager_execution = _respelt(
     scopes.enable_eager_execution, "-config=None, -device_policy=None, -execution_mode=None"
 )
@@ -142,7 +160,6 @@ norm = _respelt(
     norms.norm,
     "tensor, ord='euclidean', axis=None, keepdims=None, name=None, keep_dims>keepdims=None",
 )
-l2_normalize = _respelt(norms.l2_normalize, "x, axis=None, epsilon=1e-12, name=None, dim>axis=None")
 _KEEP = "name=None, keep_dims>keepdims=None, keepdims=None"
 moments = _respelt(norms.moments, f"x, axes, shift=None, {_KEEP}")
 weighted_moments = _respelt(norms.weighted_moments, f"x, axes, frequency_weights, {_KEEP}")
@@ -229,6 +246,29 @@ crop_and_resize = _respelt(
     image_geometry.crop_and_resize,
     "image, boxes, box_ind>box_indices=None, crop_size=None, method='bilinear', "
     "extrapolation_value=0, name=None, box_indices=None",
+)
+
+_PARSE = "serialized, features, name=None, example_names=None"
+parse_example = _respelt(features.parse_example, _PARSE)
+parse_single_example = _respelt(features.parse_single_example, _PARSE)
+decode_csv = _respelt(
+    io.decode_csv,
+    "records, record_defaults, field_delim=',', use_quote_delim=True, name=None, na_value='', "
+    "select_cols=None",
+)
+decode_raw = _respelt(
+    io.decode_raw,
+    "input_bytes=None, out_type=None, little_endian=True, name=None, bytes>input_bytes=None",
+)
+serialize_sparse = _respelt(io.serialize_sparse, "sp_input, name=None, out_type=string")
+serialize_many_sparse = _respelt(io.serialize_many_sparse, "sp_input, name=None, out_type=string")
+length = _respelt(strings.length, "input, name=None, unit='BYTE'")
+substr = _respelt(strings.substr, "input, pos, len, name=None, unit='BYTE'")
+to_hash_bucket = _respelt(
+    strings.to_hash_bucket, "string_tensor>input=None, num_buckets=None, name=None, input=None"
+)
+to_number = _respelt(
+    strings.to_number, "string_tensor>input=None, out_type=float32, name=None, input=None"
 )
 
 sparse_add = _respelt(sparse.add, "a, b, threshold=None, thresh>threshold=None")

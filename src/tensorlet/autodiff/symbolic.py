@@ -24,7 +24,6 @@ def gradients(
     aggregation_method: Any = None,
     stop_gradients: Any = None,
     unconnected_gradients: Any = UnconnectedGradients.NONE,
-    colocate_gradients_with_ops: bool = False,
 ) -> list[Any]:
     """Add to the graph the gradient of the sum of `ys` for each of `xs`, and list them."""
     unconnected, targets = UnconnectedGradients(unconnected_gradients), nest.flatten(ys)
@@ -48,7 +47,13 @@ def gradients(
         return [as_result(source, each, unconnected) for source, each in zip(sources, found)]
 
 
-def hessians(ys: Any, xs: Any, name: str = "hessians") -> list[Tensor]:
+def hessians(
+    ys: Any,
+    xs: Any,
+    gate_gradients: bool = False,
+    aggregation_method: Any = None,
+    name: str = "hessians",
+) -> list[Tensor]:
     """For each of `xs`, the second derivatives of the sum of `ys`: of shape x.shape + x.shape."""
     from tensorlet.autodiff.jacobians import jacobian
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
