@@ -123,6 +123,8 @@ class Exporter:
                     op_type.s += suffix.encode()
                     self._register(op_type.s.decode(), renamed(gradient))
             if self._isolates_resources and node_def.op.endswith(_TABLE_MAKERS):
+                if library.resources and not library.objects:  # a TF1 init op filled it
+                    raise _unsaveable(node_def.name, node_def.op)
                 shared = node_def.attr["shared_name"]
                 shared.s = (shared.s or f"{name}_{node_def.name}".encode()) + suffix.encode()
 
@@ -131,9 +133,7 @@ class Exporter:
             error = STATUS_BY_CODE[node.attrs["code"]].exception
             raise error(f"node '{node.name}' cannot be exported: {node.attrs['message']}")
         if self._isolates_resources and "_resources" in node.attrs and "shared_name" in node.attrs:
-            raise UnimplementedError(
-                f"the state of node '{node.name}' ({node.type}) cannot be saved"
-            )
+            raise _unsaveable(node.name, node.type)
         node_def.op = node.type
         node_def.input.extend(f"^{name_of(earlier)}" for earlier in node.control_inputs)
         declared = node.definition.attrs if node.definition else {}
@@ -205,6 +205,10 @@ class _Names:
             candidate = f"{name}_{self._counts[name]}"
         self._counts[candidate] = 0
         return candidate
+
+
+def _unsaveable(name: str, op: str) -> UnimplementedError:
+    return UnimplementedError(f"the state of node '{name}' ({op}) cannot be saved")
 
 
 def legal_node_name(text: str) -> str:

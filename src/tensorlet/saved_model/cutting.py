@@ -9,13 +9,13 @@ from tensorlet.core.dtypes import DType
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dims
 from tensorlet.formats.checkpoint import read_as
-from tensorlet.graph.context import eager_context, entered, raw
+from tensorlet.graph.context import entered, raw
 from tensorlet.graph.decoder import CONTROL, Decoder, split_name
 from tensorlet.graph.graph import Body, Function, Graph, Node, SymbolicTensor, ancestors
 from tensorlet.graph.library import Library
-from tensorlet.graph.site import Site
 from tensorlet.graph.support import unsupported_ops
 from tensorlet.graph.tensor import EagerTensor, Tensor
+from tensorlet.ops.table_storage import Table
 from tensorlet.ops.variables import Cell
 from tensorlet.runtime.variable import Variable
 from tensorlet.saved_model.assets import Asset
@@ -107,12 +107,12 @@ class Cutter:
         """The handle of the variable or table that a node names, if it names one."""
         if node.type in _VARIABLES:
             return self._variable(node).handle
-        if node.definition and node.type.endswith(("HashTableV2", "HashTableOfTensorsV2")):
-            if node.inputs or node.name in self._skipped:
-                return None
-            site = Site(node.name, self.resources, eager_context().prepare)
-            return EagerTensor(node.definition.bind(node.attrs, site)()[0], dtypes.resource)
-        return None
+        makes_resource = not node.inputs and [t.dtype for t in node.outputs] == [dtypes.resource]
+        if not makes_resource or node.name in self._skipped or node.type == "Placeholder":
+            return None
+        maker = Function("resource", self.cut([], [(node.name, dtypes.resource)], []))
+        (handle,) = prepared(maker, self.resources, f"Node '{node.name}'")()
+        return EagerTensor(handle, dtypes.resource) if isinstance(handle.item(), Table) else None
 
     def _body(
         self, decoder: Decoder, inputs: list[SymbolicTensor], fetches: Fetches, names: Iterable[str]

@@ -116,6 +116,8 @@ class Description:
             self._describe_function(value, node)
         elif table_of(value) is not None and self._tables[table_of(value)] == number:
             self._describe_table(number, value, node)
+        elif isinstance(value, restored.RestoredResource):
+            node.resource.SetInParent()
         else:
             _describe_plain(value, node)
 

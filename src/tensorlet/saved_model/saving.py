@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Mapping
@@ -109,11 +110,10 @@ def as_signature(name: str, function: Any) -> ConcreteFunction:
             f"The signature '{name}' must be a tf.function with an input_signature or a concrete "
             f"function, but is {function!r}."
         )
-    specs = flat_specs(function.structured_input_signature)
-    keys = [tensor.node.name for tensor in function.inputs[: len(specs)]]
+    inputs = _named_inputs(function)
 
-    def signature_wrapper(**inputs: Tensor) -> dict[str, Any]:
-        outputs = _output_items(function.call_flat([inputs[key] for key in keys]))
+    def signature_wrapper(**given: Tensor) -> dict[str, Any]:
+        outputs = _output_items(function.call_flat([given[key] for key in inputs]))
         for key, value in outputs.items():
             if not isinstance(value, Tensor | nest.Expandable):
                 raise ValueError(
@@ -122,9 +122,23 @@ def as_signature(name: str, function: Any) -> ConcreteFunction:
                 )
         return outputs
 
-    inputs = {key: TensorSpec.from_spec(spec, key) for key, spec in zip(keys, specs)}
     graph = FunctionGraph(f"signature_wrapper_{function.name}")
     return trace(signature_wrapper, graph, ((), inputs), any_parameters())
+
+
+def _named_inputs(function: Any) -> dict[str, TensorSpec]:
+    """Each flat input, named by its spec or else its parameter, and numbered if that is taken."""
+    args, kwargs = function.structured_input_signature
+    names = [*function.parameters.positional, *(f"args_{n}" for n in range(len(args)))]
+    inputs: dict[str, TensorSpec] = {}
+    for parameter, argument in [*zip(names, args), *sorted(kwargs.items())]:
+        for spec in flat_specs(argument):
+            key = name = spec.name or parameter
+            numbered = (f"{name}_{n}" for n in itertools.count(1))
+            while key in inputs:
+                key = next(numbered)
+            inputs[key] = TensorSpec.from_spec(spec, key)
+    return inputs
 
 
 def _output_items(outputs: Any) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array, DType
+from tensorlet.core.errors import OpError
 from tensorlet.formats.bundle_writer import Item
 from tensorlet.formats.checkpoint import OBJECT_GRAPH_KEY
 from tensorlet.formats.checkpoint_pb2 import TrackableObjectGraph
@@ -74,7 +75,10 @@ def _holds(value: Any, kinds: tuple[type, ...]) -> bool:
 
 def table_of(value: Any) -> Table | None:
     """The storage of an object that is a lookup table."""
-    handle = getattr(value, "resource_handle", None) if isinstance(value, Trackable) else None
+    try:
+        handle = getattr(value, "resource_handle", None) if isinstance(value, Trackable) else None
+    except OpError:  # some saved resources only run an initializer, and cannot be made
+        return None
     held = handle.array.item() if isinstance(handle, EagerTensor) else None
     return held if isinstance(held, Table) else None
 
