@@ -7,6 +7,7 @@ import weakref
 import numpy as np
 import pytest
 
+import tensorlet as tf
 from tensorlet.compiler.passes.functions import all_nodes
 from tensorlet.core import dtypes, errors, limits
 from tensorlet.graph.context import raw
@@ -80,6 +81,19 @@ def test_a_step_that_writes_its_weights_is_prepared_once():
     assert run.prepared(weight, rate) is body and cell.value == 1
 
 
+def test_a_taped_step_is_not_prepared_again_when_its_weights_change(monkeypatch, capsys):
+    monkeypatch.setenv("TENSORLET_DEBUG", "1")
+    weight = tf.Variable(8.0)
+    loss = tf.function(lambda: weight * weight / 4)
+    preparations = []
+    for _ in range(3):
+        with tf.GradientTape() as tape:
+            value = loss()
+        weight.assign_sub(tape.gradient(value, weight))
+        preparations.append(capsys.readouterr().err.count("prepared"))
+    assert weight == 1 and preparations[0] and preparations[1:] == [0, 0]
+
+
 def test_writing_another_programs_variable_costs_no_preparation():
     (_, mine), (cell, theirs) = variable(1), variable(2)
     first, second = (program(lambda v: [read(v)], dtypes.resource) for _ in range(2))
@@ -129,6 +143,16 @@ def test_unsupported_ops_are_named_before_anything_runs():
     for op in ("XlaCallModule", "Tokenize"):
         assert f"{op} (node 'my_{op}')" in refusal.value.message
     assert "Unheard" not in refusal.value.message and cell.value == 0
+
+
+def test_an_unsupported_op_in_a_branch_that_is_never_taken_does_no_harm():
+    def lacking():
+        return [tf.compat.v1.get_default_graph().add_node("Unheard", [], {}).output(0)]
+
+    fine = function(lambda: [raw.OptionalNone()])
+    branches = {"then_branch": function(lacking), "else_branch": fine, "Tout": [dtypes.variant]}
+    run = program(lambda: [raw.OptionalHasValue(raw.If(False, [], **branches)[0])])
+    assert run() == [False]
 
 
 def calling(inner, times=1):

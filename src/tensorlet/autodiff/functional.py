@@ -91,6 +91,8 @@ class _Split:
         graph.outputs += [tensor for tensor in graph.residuals if tensor not in at_hand]
         graph.residuals = [*graph.arguments, *graph.outputs]
         self.function = graph.to_function()
+        # Variables that are being trained will change, so baking them would be wasted.
+        self.function.changing_arguments = [i for i, is_on in enumerate(tracked) if is_on]
         self._backwards: dict[Hashable, tuple[Function, list[int], Any]] = {}
 
     def rule(self, forward: Forward, *seeds: Any) -> Any:

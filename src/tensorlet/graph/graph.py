@@ -390,6 +390,8 @@ class Body(NamedTuple):
 class Function:
     """A named computation on flat tensors, whose body may be decoded only when first needed."""
 
+    changing_arguments: Sequence[int] = ()  # positions of variables that will change between calls
+
     def __init__(
         self, name: str, body: Body | Callable[[], Body], attrs: Attrs | None = None
     ) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from operator import is_
 
 from tensorlet.compiler.passes.baking import Oven
-from tensorlet.compiler.passes.preparing import listing, prepare
+from tensorlet.compiler.passes.preparing import check_supported, listing, prepare
 from tensorlet.core import dtypes, settings
 from tensorlet.core.dtypes import Array
 from tensorlet.graph.graph import Body, Function, Node
@@ -38,7 +38,8 @@ class Program:
 
     It is prepared at the first call. Variables that the function does not write, and resources
     that it is passed, are taken for constants; those that change after all are read anew at every
-    call from then on. Programs that share `states` share their random ops' counters.
+    call from then on, as are the function's `changing_arguments` from the start.
+    Programs that share `states` share their random ops' counters.
     """
 
     def __init__(
@@ -48,7 +49,7 @@ class Program:
         self._states: States = {} if states is None else states
         self._version: _Version | None = None
         self._changing_cells: set[Cell] = set()
-        self._changing_arguments: set[int] = set()
+        self._changing_arguments = set(function.changing_arguments)
         self._surprises = 0
         self._lock = threading.RLock()
 
@@ -100,6 +101,7 @@ class Program:
         oven = Oven(self._site, self._changing_cells, enabled=hopeful)
         compiling = settings.jit_enabled()
         body = prepare(source, oven, handles, expands=lambda node: compiling)
+        check_supported(body, self.function.name)
         if compiling:
             body = with_regions(body)
         interpreter = Interpreter(body, self.resources, self._states)

@@ -161,7 +161,7 @@ class Session:
         inputs = [self._feed(key) for key in feeds]
         outputs = [each for each in wanted if isinstance(each, SymbolicTensor)]
         targets = [each for each in wanted if isinstance(each, Node)]
-        function = Function("session", Body(self.graph, inputs, outputs, targets))
+        function = Function("The session's step", Body(self.graph, inputs, outputs, targets))
         program = Program(function, self.resources, self._states)
         has_value = [isinstance(each, SymbolicTensor) for each in wanted]
         return _Step(program, list(map(_Feed, inputs)), has_value)

@@ -264,8 +264,7 @@ def filled(structure: Any, tensors: Iterator[Tensor]) -> Any:
 def prepared(function: Function, resources: Resources, what: str) -> Program:
     from tensorlet.runtime.program import Program
 
-    require_supported(function, what)
-    return Program(function, resources)
+    return Program(Function(what, lambda: function.body, function.attrs), resources)
 
 
 class Signatures(Mapping[str, Signature]):

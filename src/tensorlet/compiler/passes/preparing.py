@@ -9,31 +9,21 @@ from tensorlet.compiler.passes.dead_code import remove_dead_code
 from tensorlet.compiler.passes.flattening import flatten
 from tensorlet.compiler.passes.functions import all_nodes, functions_of
 from tensorlet.core.dtypes import Array
-from tensorlet.core.errors import UnimplementedError
-from tensorlet.graph.graph import Body, Node
+from tensorlet.graph.graph import Body, Function, Node
+from tensorlet.graph.support import require_supported
 
 
 def prepare(
     body: Body, oven: Oven, known: Mapping[int, Array], expands: Callable[[Node], bool]
 ) -> Body:
     """A prepared copy of `body`. The arguments are those of `flatten`."""
-    return check_supported(remove_dead_code(flatten(body, oven, known, expands)))
+    return remove_dead_code(flatten(body, oven, known, expands))
 
 
-def check_supported(body: Body) -> Body:
-    """Name every op that tensorlet lacks, each with a node that uses it."""
-    users: dict[str, list[str]] = {}
-    for node in all_nodes(body):
-        if node.definition is None:
-            users.setdefault(node.type, []).append(node.name)
-    if users:
-        listed = ", ".join(
-            f"{op} (node '{first}'{f' and {len(others)} more' if others else ''})"
-            for op, (first, *others) in sorted(users.items())
-        )
-        noun = "ops" if len(users) > 1 else "op"
-        raise UnimplementedError(f"tensorlet does not support the {noun} {listed}")
-    return body
+def check_supported(body: Body, what: str) -> None:
+    """Name every op that a prepared body needs and tensorlet lacks, with nodes that use it."""
+    if any(node.definition is None for node in all_nodes(body)):
+        require_supported(Function(what, body), what)
 
 
 def listing(body: Body, indent: str = "") -> str:
