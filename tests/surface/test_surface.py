@@ -9,7 +9,7 @@ from tests.surface import record
 from tests.surface.record import ABSENT, NAMESPACES, breaks, parameters, resolve
 
 # Names that TensorFlow does not have.
-OUR_OWN = {"graph_util.freeze", "graph_util.thaw"}
+OUR_OWN = {"graph_util.freeze", "graph_util.thaw", "plugins.OpDefinition"}
 # TensorFlow's parameters that ours leave off the end.
 LEFT_OFF = {"layout=None"}
 # Functions that have only the usual ones of TensorFlow's parameters.
@@ -71,7 +71,8 @@ def test_parameters_and_defaults_are_tensorflows():
             rest = got[len(shared) :]
             if got[: len(shared)] != shared or not (is_open or rest[:1] in ([], ["*"])):
                 different[name] = f"{got} for {wanted}"
-    assert [f"{name}: {how}" for name, how in different.items() if name not in DIFFERENT] == []
+    unexpected = [f"{name}: {how}" for name, how in different.items() if name not in DIFFERENT]
+    assert not unexpected, "\n".join(unexpected)
 
 
 @pytest.mark.parametrize("name", ["keras", "nn.nce_loss", "compat.v1.layers"])

@@ -85,7 +85,9 @@ def is_variable_initialized(variable: Variable) -> Tensor:
     return raw.VarIsInitializedOp(variable.handle)
 
 
-def report_uninitialized_variables(var_list: Any = None, name: Name = None) -> Tensor:
+def report_uninitialized_variables(
+    var_list: Any = None, name: Name = "report_uninitialized_variables"
+) -> Tensor:
     """The names of the variables, by default all, that have no value."""
     variables = global_variables() + local_variables() if var_list is None else var_list
     names = convert([variable.name.removesuffix(":0") for variable in variables], dtypes.string)

@@ -131,7 +131,7 @@ def stack(values: Sequence[Any], axis: int = 0, name: Name = None) -> RaggedTens
     """Join tensors of differing lengths along a new first axis."""
     if axis != 0:
         raise NotImplementedError("Ragged tensors can be stacked only along axis 0")
-    parts = [x if is_ragged(x) else convert(x) for x in values]
+    parts: list[Any] = [x if is_ragged(x) else convert(x) for x in values]
     parts = [x if len(x.shape) == 1 else _as_ragged(x) for x in parts]
     lengths = [x.nrows() if is_ragged(x) else shaping.size(x, dtypes.int64) for x in parts]
     return RaggedTensor.from_row_lengths(shaping.concat(parts, 0), lengths)

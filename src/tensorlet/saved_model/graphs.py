@@ -142,7 +142,8 @@ class ModelGraph:
             return spec, names
         return TensorSpec(dims, self._dtype(info.name, info.dtype), key), [info.name]
 
-    def signature(self, name: str) -> Signature:
+    def signature(self, name: str, *, is_stored: bool = True) -> Signature:
+        """One that is not stored in the model's files cannot be cached by those and its name."""
         declared = self.meta_graph.signature_def[name]
         inputs, groups, feeds = {}, {}, {}
         for key, info in sorted(declared.inputs.items()):
@@ -164,9 +165,8 @@ class ModelGraph:
         fed = [(feeds[key], spec.dtype, spec.dims) for key, spec in inputs.items()]
         defaults = {k: decode_tensor(v) for k, v in declared.defaults.items() if k in inputs}
         # What an init op does may depend on more than the files that the cache knows of.
-        shortcut = (
-            None if self._has_init_op else Shortcut(self.export, name, self.watch.is_pristine)
-        )
+        cached = is_stored and not self._has_init_op
+        shortcut = Shortcut(self.export, name, self.watch.is_pristine) if cached else None
         part = self.part(fed, fetches, targets)
         return Signature(name, inputs, outputs, part, defaults, groups, shortcut)
 

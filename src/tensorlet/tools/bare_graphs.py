@@ -79,8 +79,8 @@ def signature_between(
     for key, name in feeds.items():
         made.inputs[key].CopyFrom(_info(survey, name))
 
-    model.restore()
-    return model.signature(_SIGNATURE)
+    model.open()
+    return model.signature(_SIGNATURE, is_stored=False)
 
 
 def _fetch_info(survey: Survey, name: str, other_names: Collection[str]) -> TensorInfo:

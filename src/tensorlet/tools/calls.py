@@ -89,14 +89,14 @@ def _check_shape(signature: Signature, name: str, shape: tuple[int, ...]) -> Non
 
 def _graph_accepts(signature: Signature, name: str, shape: tuple[int, ...]) -> bool:
     """A TF1 signature may misstate a shape. As in a session, the graph has the last word."""
-    from tensorlet.saved_model.graphs import Cut
+    from tensorlet.saved_model.graphs import Part
     from tensorlet.tools.survey import Survey
 
-    cut = signature.computation
-    if not isinstance(cut, Cut):
+    part = signature.computation
+    if not isinstance(part, Part):
         return False
-    tensor, _, _ = dict(zip(signature.structured_input_signature[1], cut.feeds))[name]
-    return shapes.compatible(Survey(cut.model).accepted_dims(tensor), shape)
+    tensor, _, _ = dict(zip(signature.structured_input_signature[1], part.feeds))[name]
+    return shapes.compatible(Survey(part.model).accepted_dims(tensor), shape)
 
 
 def _arrays(name: str, value: Any) -> Iterator[tuple[str, Array]]:

@@ -8,12 +8,12 @@ from typing import Any
 from tensorlet.core import shapes
 from tensorlet.core.errors import OpError
 from tensorlet.core.shapes import Dims
-from tensorlet.formats.checkpoint import Bundle, open_checkpoint
+from tensorlet.formats.checkpoint import open_checkpoint
 from tensorlet.formats.model_pb2 import MetaGraphDef, TensorInfo
 from tensorlet.formats.tensors import decode_dims, decode_dtype
 from tensorlet.graph.site import Resources
 from tensorlet.graph.specs import TensorSpec
-from tensorlet.saved_model.graphs import ModelGraph
+from tensorlet.saved_model.graphs import ModelGraph, has_checkpoint
 from tensorlet.saved_model.reading import Export, TagsNotFoundError
 from tensorlet.tools.bare_graphs import LoneGraph
 from tensorlet.tools.models import saved_model_folder, tag_sets, with_tags
@@ -46,8 +46,8 @@ def _exports(folder: str, tags: Any) -> list[Export]:
 def _graph(export: Export) -> dict[str, Any]:
     meta_graph, model = export.meta_graph, ModelGraph(export, Resources())
     survey, variables = Survey(model), list(_variables(meta_graph))
-    if variables and meta_graph.saver_def.restore_op_name:
-        _check_checkpoint(export)
+    if variables and has_checkpoint(meta_graph):  # without its weights it must not look sound
+        open_checkpoint(export.checkpoint_prefix()).hold()
     signatures = {name: _signature(model, survey, name) for name in export.signature_names()}
     counts = survey.op_counts()
     return {
@@ -61,19 +61,13 @@ def _graph(export: Export) -> dict[str, Any]:
     }
 
 
-def _check_checkpoint(export: Export) -> None:
-    """A model without its weights must not look sound."""
-    if isinstance(reader := open_checkpoint(export.checkpoint_prefix()), Bundle):
-        reader.map_shards()
-
-
 def _tensor(dtype: str | None, dims: Dims, name: str | None, optional: bool) -> dict[str, Any]:
     shape = None if dims is None else list(dims)
     return {"dtype": dtype, "shape": shape, "tensor": name, "optional": optional}
 
 
 def _signature(model: ModelGraph, survey: Survey, name: str) -> dict[str, Any]:
-    signature, declared = model.signature(name), model.meta_graph.signature_def[name]
+    signature, declared = model.signature(name, is_stored=False), model.meta_graph.signature_def[name]
 
     def described(specs: Mapping[str, Any], infos: Mapping[str, TensorInfo]) -> dict[str, Any]:
         found = {}
@@ -85,12 +79,12 @@ def _signature(model: ModelGraph, survey: Survey, name: str) -> dict[str, Any]:
             found[key] = _tensor(dtype, spec and spec.dims, tensor or None, optional)
         return found
 
-    cut: Any = signature.computation
-    inputs, fetches = declared.inputs, [tensor for tensor, _ in cut.fetches] + cut.targets
+    part: Any = signature.computation
+    inputs, fetches = declared.inputs, [tensor for tensor, _ in part.fetches] + part.targets
     return {
         "inputs": described(signature.structured_input_signature[1], inputs),
         "outputs": described(signature.structured_outputs, declared.outputs),
-        "unsupported_ops": survey.unsupported_between(fetches, [feed[0] for feed in cut.feeds]),
+        "unsupported_ops": survey.unsupported_between(fetches, [feed[0] for feed in part.feeds]),
     }
 
 

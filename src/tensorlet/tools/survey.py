@@ -11,6 +11,7 @@ from tensorlet.formats.graph_pb2 import NodeDef
 from tensorlet.graph import registry
 from tensorlet.graph.decoder import Decoder, split_name
 from tensorlet.graph.graph import Graph, SymbolicTensor
+from tensorlet.graph.library import Library
 from tensorlet.graph.registry import Effect
 from tensorlet.saved_model.graphs import ModelGraph
 
@@ -37,8 +38,9 @@ class Survey:
     """Questions about one graph. Tensors go by their names, `node` or `node:k`."""
 
     def __init__(self, model: ModelGraph) -> None:
-        self.nodes, self.functions = model.node_defs, model.library.definitions
-        self._decoder = Decoder(model.node_defs, model.library, Graph())
+        library = Library(model.meta_graph.graph_def)
+        self.nodes, self.functions = model.node_defs, library.definitions
+        self._decoder = Decoder(model.node_defs, library, Graph())
 
     def has_node_of(self, tensor: str) -> bool:
         return split_name(tensor)[0] in self.nodes
