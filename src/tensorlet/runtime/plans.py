@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeAlias
+from operator import attrgetter
+from typing import TypeAlias
+
+import numpy as np
 
 from tensorlet.compiler.cpu.pool import pool
 from tensorlet.compiler.cpu.target import current_target
-from tensorlet.compiler.executable import Executable, load_recipe, numbers_of
+from tensorlet.compiler.executable import MOST_VALUES, Executable, load_recipe, numbers_of
 from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import ResourceExhaustedError
 from tensorlet.storage import cache
@@ -16,6 +19,7 @@ from tensorlet.storage import cache
 # It gives None if it cannot serve the call, or if an index or a divisor was bad.
 Runner: TypeAlias = Callable[..., "list[Array] | None"]
 
+_SHAPE = attrgetter("shape")
 _MOST_PLANS = 64
 # Sizes as a rule share one executable. A region that needs more than this is not worth compiling.
 MOST_EXECUTABLES = 16
@@ -39,10 +43,11 @@ class Plans:
         self._lock = threading.RLock()
 
     def run(self, arrays: Sequence[Array]) -> list[Array] | None:
-        key: Any = [array.shape for array in arrays]
+        key = tuple(map(_SHAPE, arrays))
         if self.valued:
-            key += numbers_of(arrays, self.valued)
-        return (self._plans.get(key := tuple(key)) or self._plan(key, arrays))(*arrays)
+            small = [array for i in self.valued if (array := arrays[i]).size <= MOST_VALUES]
+            key += tuple(map(np.ndarray.tobytes, small))
+        return (self._plans.get(key) or self._plan(key, arrays))(*arrays)
 
     def _plan(self, key: Hashable, arrays: Sequence[Array]) -> Runner:
         with self._lock:

@@ -16,7 +16,7 @@ from tensorlet.compiler import build, winograd
 from tensorlet.compiler.ir import View, expect
 from tensorlet.compiler.layout import peel
 from tensorlet.compiler.lowering.table import FLOAT32, HEAVY, lowers, vector
-from tensorlet.compiler.symbolic import Size, ceil_div, maximum, product, same
+from tensorlet.compiler.symbolic import Size, ceil_div, hint, maximum, product, same
 from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array
 from tensorlet.graph.registry import Rule
@@ -94,7 +94,7 @@ def _as_rows(patches: View) -> View:
 def _by_group(patches: View, depth: Size) -> View:
     """[groups, pixels, taps * depth]"""
     pixels, taps, channels = _as_rows(patches).shape
-    groups = channels // depth
+    groups = hint(channels) // hint(depth)
     expect(groups * depth == channels)
     split = patches.reshape([pixels, taps, groups, depth]).transpose([2, 0, 1, 3])
     return split.reshape([groups, pixels, taps * depth])
