@@ -14,9 +14,11 @@ OUR_OWN = {"graph_util.freeze", "graph_util.thaw", "plugins.OpDefinition"}
 LEFT_OFF = {"layout=None"}
 # Functions that have only the usual ones of TensorFlow's parameters.
 DIFFERENT = {
+    "compat.v1.get_variable",
     "compat.v1.graph_util.convert_variables_to_constants",
     "compat.v1.train.export_meta_graph",
     "compat.v1.train.remove_checkpoint",
+    "compat.v1.variable_scope",
 }
 
 
