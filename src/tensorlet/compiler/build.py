@@ -188,7 +188,7 @@ def concatenate(parts: Sequence[View], axis: int) -> View:
 def pad(x: View, margins: Sequence[Sequence[Any]], value: Operand = 0) -> View:
     """Add (before, after) elements along each axis."""
     expect(len(margins) == x.ndim and all(before >= 0 and after >= 0 for before, after in margins))
-    if all(same(before, 0) and same(after, 0) for before, after in margins):
+    if not any(before > 0 or after > 0 for before, after in margins):
         return x
     befores = [plain(before) for before, _ in margins]
     shape = [size + plain(before) + plain(after) for size, (before, after) in zip(x.shape, margins)]
@@ -196,8 +196,7 @@ def pad(x: View, margins: Sequence[Sequence[Any]], value: Operand = 0) -> View:
     pieces: list[Piece] = []
     for axis, (before, after) in enumerate(margins):
         for start, count in ((0, plain(before)), (shape[axis] - after, plain(after))):
-            # A symbolic margin may be empty, and its kernel then has nothing to do.
-            if not same(count, 0):
+            if count > 0:
                 border = [*x.shape[:axis], count, *shape[axis + 1 :]]
                 corner = [*befores[:axis], start, *[0] * (x.ndim - axis - 1)]
                 pieces.append((filler.restrided(border, [0] * x.ndim), corner, steps))

@@ -16,7 +16,7 @@ from tensorlet.compiler import build, winograd
 from tensorlet.compiler.ir import View, expect
 from tensorlet.compiler.layout import peel
 from tensorlet.compiler.lowering.table import FLOAT32, HEAVY, lowers, vector
-from tensorlet.compiler.symbolic import Size, ceil_div, hint, maximum, product, same
+from tensorlet.compiler.symbolic import Size, ceil_div, hint, is_static, maximum, product, same
 from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array
 from tensorlet.graph.registry import Rule
@@ -70,9 +70,15 @@ def _axes(window: Window, sizes: Sequence[Any], taps: Sequence[Any]) -> list[Axi
     return axes
 
 
+def _margin(axis: Axis, needed: Size) -> Size:
+    """The most that SAME can need, where that depends on the size, so that all share code."""
+    most = ((axis.taps - 1) * axis.dilation + 1) // 2
+    return most if not is_static(needed) and needed <= most else max(needed, 0)
+
+
 def patches(x: View, axes: Sequence[Axis], filler: float = 0) -> View:
     """[batch, *outputs, *taps, channels]. A negative margin crops the input."""
-    margins = [(maximum(axis.before, 0), maximum(axis.after, 0)) for axis in axes]
+    margins = [(_margin(axis, axis.before), _margin(axis, axis.after)) for axis in axes]
     x, strides = build.pad(x, [(0, 0), *margins, (0, 0)], filler).strided()
     if not (same(strides[-1], 1) or same(x.shape[-1], 1)):
         x, strides = x.copy().strided()
