@@ -22,6 +22,7 @@ from tensorlet.graph.registry import BoundKernel, Op, lookup
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.site import Resources, Site
 from tensorlet.graph.tensor import EagerTensor, Operand, Tensor
+from tensorlet.runtime.heavy_ops import compiled_when_large
 
 _MOST_CACHED = 8192
 _INT32_LIMIT, _FLOAT16_LIMIT = 2**31, 65504
@@ -121,7 +122,8 @@ class EagerContext(Context):
         """The one place where an eager op gets its kernel."""
         if op.kernel is None and op.expand:
             return _expanding(op, op.expand, attrs)
-        return op.bind(attrs, Site(name or op.name, self.resources, self.prepare))
+        kernel = op.bind(attrs, Site(name or op.name, self.resources, self.prepare))
+        return compiled_when_large(op, attrs, kernel)
 
     def prepare(self, function: Function) -> BoundKernel:
         """A function made ready to run, once for as long as it lives."""
