@@ -19,6 +19,7 @@ from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array, DType
 
 Operand: TypeAlias = "View | Array | Size | float"
+_MOST_TRANSPOSING_ROWS = 1024
 PREDICATES = frozenset(["less", "less_equal", "equal", "not_equal"])
 
 
@@ -120,7 +121,10 @@ def contract(a: View, b: View) -> View:
     if same(columns, 1) and hint(depth) >= 32 and (runs := peel(a.layout, depth)):  # noqa: SIM102
         if same(runs[1], 1):
             return reduce("add", elementwise("mul", a, b.reshape([batch, 1, depth])), [2])
-    in_place = len(steps) <= 1 and len(across) <= 1 and all(same(s, 1) for _, s in across)
+    # The kernel can transpose as it goes, but does so again for each block of rows.
+    dense = [across, steps] if hint(rows) <= _MOST_TRANSPOSING_ROWS else [across]
+    in_place = any(all(same(stride, 1) for _, stride in loops) for loops in dense)
+    in_place &= len(steps) <= 1 and len(across) <= 1
     if not in_place and b.constant() is None:
         b = b.copy()
     return ir.Contract(a.dtype, product(shape), [a.by_axis()[0], b]).view(shape)

@@ -14,7 +14,8 @@ from tensorlet.compiler import ir
 from tensorlet.compiler.cpu.expression import Expression, Row
 from tensorlet.compiler.cpu.kernel import Kernel
 from tensorlet.compiler.cpu.llvm import I64, VOID, Int, Value
-from tensorlet.compiler.cpu.panels import Panels, even_share, pack_panels
+from tensorlet.compiler.cpu.packing import pack_panels, packing_function
+from tensorlet.compiler.cpu.panels import Panels, even_share
 from tensorlet.compiler.cpu.tile import MOST_ROWS, Job
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.steps import Launch
@@ -62,7 +63,15 @@ class MatmulKernel:
         self.weights = self.b.constant()
         # Whichever operand is larger is divided among the threads, and read only once.
         self.rows_outermost = hint(self.rows) > hint(self.columns)
-        is_packed, is_strided = self.weights is not None, not same(self.step, 1)
+        _, down, across = (loops[-1][1] if loops else 1 for loops in self.b.axis_loops)
+        self.is_transposed = self.weights is None and not same(across, 1)
+        self.b_stride = across if self.is_transposed else down
+        # Rows that lie far apart fall into the same few sets of the cache.
+        is_scattered = (
+            hint(self.b_stride) > 128 and min(hint(self.rows), 4 * hint(self.columns)) > 48
+        )
+        self.repacks = self.is_transposed or (self.weights is None and is_scattered)
+        is_packed, is_strided = self.weights is not None or self.repacks, not same(self.step, 1)
         self.panels = Panels(kernel, self.columns, is_packed, is_strided, vectors)
         self.panel, self.shape = self.panels.width, self.panels.shape
         most = _PASS_FLOATS // self.panel
@@ -76,9 +85,11 @@ class MatmulKernel:
         wanted = threads * _TASKS_PER_THREAD
         most = max(min(_BLOCK_FLOATS // (height * hint(self.depth)), MOST_TILES), 4)
         each = panels
+        if self.repacks:  # which every block does anew
+            most, wanted = MOST_TILES, wanted // 4
         if not self.rows_outermost:
             # In a loop each thread keeps to its own weights, which then stay in its cache.
-            most, wanted = MOST_TILES, threads if self.node.loops else wanted // 2
+            most, wanted = MOST_TILES, threads if self.node.loops else min(wanted, 4 * threads)
             each = ceil_div(panels, wanted) if self.node.loops else 1
         groups = ceil_div(panels, each)
         parts = ceil_div(wanted, self.batch * groups)
@@ -127,6 +138,8 @@ class MatmulKernel:
             with kernel.loop(0, total) as number:
                 shift, done, size = self._begin_pass(job, number, stride, end - column)
                 base, panel = a.at(shift), weights.at(done * stride)
+                if self.repacks:
+                    panel = self._repacked(panel, size, end - column, width)
                 with self.panels.each_tile(count) as (position, row, rows):
                     here = sums.at(row * pitch)
                     self.panels.prefetch(job, width, size, position, self.block_tiles)
@@ -138,13 +151,24 @@ class MatmulKernel:
         """Where a panel of B starts, and the distance between its rows."""
         kernel = self.kernel
         if self.weights is None:
-            batches, steps, _ = self.b.axis_loops
-            start = kernel.start_of(self.b).at(kernel.offset(batches, batch) + column)
-            return start, kernel.argument(steps[0][1] if steps else 1)
+            start = kernel.start_of(self.b).at(kernel.offset(self.b.axis_loops[0], batch))
+            stride = kernel.argument(self.b_stride)
+            return (
+                (start.at(column * stride), 1) if self.is_transposed else (start.at(column), stride)
+            )
         packed = pack_panels(self.weights, self.panel, kernel.lanes)
         start = kernel.constant_array(packed)
         each = kernel.argument(packed.size // len(self.weights))
         return start.at(batch * each + column * kernel.argument(self.depth)), width
+
+    def _repacked(self, source: Value, depth: Int, columns: Int, width: Int) -> Value:
+        kernel, passes = self.kernel, self.passes
+        panel = kernel.scratch((passes.runs_each * passes.length_each + kernel.lanes) * self.panel)
+        pack = kernel.routine(packing_function(kernel.target, self.is_transposed))
+        kernel.call(
+            VOID, pack, source, kernel.argument(self.b_stride), depth, columns, panel, width
+        )
+        return panel
 
     def _begin_pass(self, job: Value, number: Int, stride: Int, width: Int) -> tuple[Int, Int, Int]:
         """Fill in `job`. Gives the pass's start within a row of A, and its first depth and size."""

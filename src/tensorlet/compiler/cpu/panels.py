@@ -7,16 +7,12 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TypeAlias
 
-import numpy as np
-
 from tensorlet.compiler.cpu.expression import Expression, Row
 from tensorlet.compiler.cpu.kernel import Kernel, Lanes
 from tensorlet.compiler.cpu.llvm import Int, Value, Variable
 from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.cpu.tile import Job, TileShape, tallest_tile, tile_function, widest_tile
 from tensorlet.compiler.symbolic import Size, ceil_div, hint, is_static, minimum, same
-from tensorlet.core.dtypes import Array
-from tensorlet.core.memory import aligned_empty
 
 # Makes a loop that gives each row's place in the operands, and its sums.
 Rows: TypeAlias = Callable[[], AbstractContextManager[tuple[Row, Value]]]
@@ -35,20 +31,6 @@ def choose_vectors(target: Target, columns: Size) -> int:
     # A last panel of one vector would load as often as it multiplies.
     narrower = widest > 3 and needed % widest and (needed % (widest - 1) == 0 or needed == 5)
     return widest - 1 if narrower else widest
-
-
-def pack_panels(weights: Array, panel: int, lanes: int) -> Array:
-    """[batch, depth, columns] as panels of whole rows; the last is padded only to a vector."""
-    batch, depth, columns = weights.shape
-    packed = aligned_empty(batch * depth * -(-columns // lanes) * lanes, np.float32)
-    by_batch = packed.reshape(batch, -1)
-    for start in range(0, columns, panel):
-        source = weights[:, :, start : start + panel]
-        width = -(-source.shape[2] // lanes) * lanes
-        target = by_batch[:, start * depth : (start + width) * depth].reshape(batch, depth, width)
-        target[:, :, : source.shape[2]] = source
-        target[:, :, source.shape[2] :] = 0
-    return packed
 
 
 class Panels:

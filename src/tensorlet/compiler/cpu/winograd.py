@@ -17,7 +17,8 @@ from tensorlet.compiler import ir
 from tensorlet.compiler.cpu.expression import Expression, Row
 from tensorlet.compiler.cpu.kernel import Kernel, Machine
 from tensorlet.compiler.cpu.llvm import I32, I64, PTR, VOID, Function, Int, Type, Value
-from tensorlet.compiler.cpu.panels import Panels, even_share, pack_panels
+from tensorlet.compiler.cpu.packing import pack_panels
+from tensorlet.compiler.cpu.panels import Panels, even_share
 from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.cpu.tile import Job
 from tensorlet.compiler.fusion import Group
