@@ -64,5 +64,7 @@ def peel(layout: Layout, columns: Size) -> tuple[Layout, Size] | None:
     if same(columns, 1) or not layout:
         return layout, 0
     *outer, (size, stride) = layout
+    if not (outer or columns):  # an empty tensor, such as a margin that this call lacks
+        return None
     left = exact_quotient(size, columns) if outer else size // columns
     return None if left is None else (coalesce([*outer, (left, stride * columns)]), stride)

@@ -67,7 +67,10 @@ def _tensor(dtype: str | None, dims: Dims, name: str | None, optional: bool) -> 
 
 
 def _signature(model: ModelGraph, survey: Survey, name: str) -> dict[str, Any]:
-    signature, declared = model.signature(name, is_stored=False), model.meta_graph.signature_def[name]
+    signature, declared = (
+        model.signature(name, is_stored=False),
+        model.meta_graph.signature_def[name],
+    )
 
     def described(specs: Mapping[str, Any], infos: Mapping[str, TensorInfo]) -> dict[str, Any]:
         found = {}
