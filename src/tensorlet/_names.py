@@ -118,6 +118,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
     },
     "io": {
         "formats.records": "TFRecordOptions TFRecordWriter",
+        "saved_model.meta_graphs": "write_graph",
     },
     "nest": {
         "graph.nest": "assert_same_structure flatten is_nested map_structure pack_sequence_as",

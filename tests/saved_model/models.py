@@ -146,7 +146,10 @@ def save_tf1(tf, folder, use_resource):
     vocabulary.write_text("apple\npear\n")
     with v1.Session(graph=tf.Graph()) as session:
         v1.set_random_seed(0)
-        x, words = v1.placeholder(tf.float32, [None, 2], "x"), v1.placeholder(tf.string, [None])
+        x, words = (
+            v1.placeholder(tf.float32, [None, 2], "x"),
+            v1.placeholder(tf.string, [None], "words"),
+        )
         sparse = v1.sparse_placeholder(tf.float32, name="sparse")
         parted = v1.fixed_size_partitioner(2)
         kernel = v1.get_variable("kernel", [2, 3], partitioner=parted, use_resource=use_resource)
@@ -160,7 +163,7 @@ def save_tf1(tf, folder, use_resource):
         signature = v1.saved_model.predict_signature_def
         signatures = {
             "serving_default": signature(
-                {"x": x, "words": words}, {"y": y, "ids": table.lookup(words)}
+                {"x": x, "words": words}, {"y": y, "ids": tf.identity(table.lookup(words), "ids")}
             ),
             "sparse/$": signature({"in": sparse}, {"out": sparse * 2.0}),
         }

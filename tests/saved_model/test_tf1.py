@@ -79,6 +79,26 @@ def test_fine_tuning_and_saving(tf1_model, tmp_path):
     assert_same(tuned, served(tensorflow, tmp_path)[0])
 
 
+def test_saving_a_model_that_wraps_one(tf1_model, tmp_path):
+    inner, outer = tensorflow.saved_model.load(tf1_model), tensorflow.Module()
+    wanted = in_session(tensorflow, tf1_model)["ids"]
+    outer.initializer, outer.assets = inner.initializer, inner.asset_paths
+    outer.find = inner.prune("words:0", "ids:0")
+    tensorflow.saved_model.save(outer, str(tmp_path))
+    tf.saved_model.save(tf.saved_model.load(tmp_path), tmp_path)
+    assert_same(tf.saved_model.load(tmp_path).find(WORDS).numpy(), wanted)
+
+
+def test_saving_a_graph_whose_table_a_function_makes(tmp_path):
+    module = tf.Module()
+    module.table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a"], [5]), 0)
+    module.find = tf.function(lambda: module.table.lookup(tf.constant("a")), [])
+    tf.saved_model.save(module, tmp_path)
+    edit(tmp_path, lambda graph: graph.ClearField("object_graph_def"))
+    tf.saved_model.save(tf.saved_model.load(tmp_path), tmp_path)
+    assert int(tf.saved_model.load(tmp_path).signatures["serving_default"]()["output_0"]) == 5
+
+
 def restored(library, folder):
     v1 = library.compat.v1
     with v1.Session(graph=library.Graph()) as session:

@@ -83,7 +83,7 @@ def convert_variables_to_constants(
 
 
 def _with_constants(body: Body, known: Mapping[int, Any], resources: Resources) -> Body:
-    oven = Oven(lambda name: Site(name, resources, eager_context().prepare))
+    oven = Oven(lambda node: Site(node.name, resources, eager_context().prepare))
     frozen = prepare(body, oven, known, expands=lambda node: False)
     check_supported(frozen, "Freezing")
     for node in with_nested(Function("frozen", frozen).nodes):

@@ -98,7 +98,7 @@ class _Trace:
     @cached_property
     def concrete(self) -> ConcreteFunction:
         outputs = decode_structure(self.saved.saved.output_signature)
-        self.saved.check_dtypes(flat_specs(self.signature), flat_specs(outputs))
+        self.saved.expect(flat_specs(self.signature), flat_specs(outputs))
         return as_concrete(self.saved.open(), self.name, self.signature, outputs, self.parameters)
 
     def describe(self) -> str:

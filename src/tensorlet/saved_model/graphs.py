@@ -167,8 +167,8 @@ class ModelGraph:
         # What an init op does may depend on more than the files that the cache knows of.
         cached = is_stored and not self._has_init_op
         shortcut = Shortcut(self.export, name, self.watch.is_pristine) if cached else None
-        part = self.part(fed, fetches, targets)
-        return Signature(name, inputs, outputs, part, defaults, groups, shortcut)
+        computation = self.part(fed, fetches, targets)
+        return Signature(name, inputs, outputs, computation, defaults, groups, shortcut)
 
 
 def _component_keys(key: str, spec: TypeSpec, count: int) -> list[str]:

@@ -109,7 +109,7 @@ class ObjectGraph:
         require(len(set(keys)) == len(specs), "signature '{}' does not name each input", name)
         inputs = {key: TensorSpec.from_spec(spec, key) for key, spec in zip(keys, specs)}
         outputs = decode_structure(function.saved.output_signature)
-        function.check_dtypes(specs, flat_specs(outputs))
+        function.expect(specs, flat_specs(outputs))
         declared = self.export.meta_graph.signature_def.get(name)
         defaults = declared.defaults if declared else {}
         known = {key: decode_tensor(defaults[key]) for key in defaults if key in inputs}
@@ -220,7 +220,7 @@ class ObjectGraph:
 
     def _call(self, number: int, *arguments: EagerTensor) -> list[Array]:
         function = SavedFunction(self, self.function_name(number))
-        function.check_dtypes(arguments)
+        function.expect(arguments)
         closed = function.closed([argument.dims for argument in arguments])
         program = prepared(closed, self.resources, "Setting up the model")
         return program(*[argument.array for argument in arguments])
@@ -280,6 +280,7 @@ class SavedFunction:
     def __init__(self, objects: ObjectGraph, name: str) -> None:
         self.objects, self.name, self.resources = objects, name, objects.resources
         self.saved = objects.concrete(name)
+        self._expected: tuple[Sequence[Any], Sequence[Any] | None] | None = None
 
     @cached_property
     def _dtypes(self) -> tuple[list[DType], list[DType]]:
@@ -287,8 +288,11 @@ class SavedFunction:
         require(self.name in library.definitions, "the model lacks the function '{}'", self.name)
         return library.dtypes(self.name)
 
-    def check_dtypes(self, inputs: Sequence[Any], outputs: Sequence[Any] | None = None) -> None:
-        """Require that tensors or specs agree with the function's own arguments and results."""
+    def expect(self, inputs: Sequence[Any], outputs: Sequence[Any] | None = None) -> None:
+        """Note the tensors or specs that the function must agree with, once it is looked at."""
+        self._expected = inputs, outputs
+
+    def _check_dtypes(self, inputs: Sequence[Any], outputs: Sequence[Any] | None) -> None:
         takes, gives = self._dtypes
         own = takes[: max(len(takes) - len(self.saved.bound_inputs), 0)]
         agree = own == [each.dtype for each in inputs]
@@ -296,6 +300,8 @@ class SavedFunction:
         require(agree, "function '{}' does not match its saved description", self.name)
 
     def _captures(self) -> list[EagerTensor]:
+        if self._expected:
+            self._check_dtypes(*self._expected)
         tensors = [self.objects.captured(number) for number in self.saved.bound_inputs]
         takes = self._dtypes[0]
         agree = takes[len(takes) - len(tensors) :] == [each.dtype for each in tensors]
@@ -303,11 +309,12 @@ class SavedFunction:
         return tensors
 
     def closed(self, dims: Sequence[Dims]) -> Function:
-        graph, attrs = Graph(), self.objects.library.call_attrs(self.name)
+        graph, captures = Graph(), self._captures()
+        attrs = self.objects.library.call_attrs(self.name)
         inputs = [
             graph.placeholder(dtype, each, "input") for dtype, each in zip(attrs["Tin"], dims)
         ]
-        captured = [graph.constant(tensor.array, tensor.dtype) for tensor in self._captures()]
+        captured = [graph.constant(tensor.array, tensor.dtype) for tensor in captures]
         call = graph.add_node("StatefulPartitionedCall", inputs + captured, attrs, "call")
         return Function(self.name, Body(graph, inputs, call.outputs, [call]))
 
