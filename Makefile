@@ -7,7 +7,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export RAY_USAGE_STATS_ENABLED := 0
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test lint surface
+.PHONY: demo test lint ops surface
 
 # Classify a picture, in an environment that has no TensorFlow.
 demo: $(DEMO)/ready
@@ -27,6 +27,10 @@ lint: $(DEV)/ready
 # Record the public names and flags as they are now, and rewrite the tables of docs/api.md.
 surface: $(DEV)/ready
 	$(DEV)/bin/python -m tests.surface.record
+
+# Rewrite the table of docs/ops.md from the op registry and the compiler's lowerings.
+ops: $(DEV)/ready
+	$(DEV)/bin/python -m tests.ops.page
 
 $(DEMO)/ready: pyproject.toml
 	$(PYTHON) -m venv $(DEMO)

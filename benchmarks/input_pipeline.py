@@ -31,13 +31,13 @@ def words(count):
 # Each workload has a number of records, and for each feature its dtype, shape and sampler.
 WORKLOADS = {
     "tabular": (
-        40_000,
+        20_000,
         {f"x{n}": ("float32", [], lambda: [rng.random()]) for n in range(6)}
         | {f"id{n}": ("int64", [], lambda: [rng.integers(10**6)]) for n in range(3)}
         | {f"word{n}": ("string", [], lambda: words(1)) for n in range(3)},
     ),
     "tokens": (
-        30_000,
+        20_000,
         {
             "ids": ("int64", [128], lambda: rng.integers(30_000, size=128)),
             "tags": ("string", None, lambda: words(rng.integers(6))),
@@ -45,14 +45,14 @@ WORKLOADS = {
         },
     ),
     "embeddings": (
-        30_000,
+        20_000,
         {
             "vector": ("float32", [256], lambda: rng.random(256)),
             "label": ("int64", [], lambda: [rng.integers(1000)]),
         },
     ),
     "images": (
-        5_000,
+        4_000,
         {
             "image": ("string", [], lambda: [rng.bytes(rng.integers(10_000, 30_000))]),
             "label": ("int64", [], lambda: [rng.integers(1000)]),

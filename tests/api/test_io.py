@@ -120,7 +120,8 @@ def random_records(count):
 )
 def test_large_batches(odd_one):
     records = [*random_records(30), odd_one, *random_records(9)]
-    same(lambda tf: tf.io.parse_example(records, flat_features(tf)))
+    for batch in (records, [odd_one] * 12):
+        same(lambda tf, batch=batch: tf.io.parse_example(batch, flat_features(tf)))
 
 
 @pytest.mark.parametrize("at", [0, 10, 20])

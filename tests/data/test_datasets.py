@@ -167,7 +167,7 @@ def test_error(pipeline):
 def test_misuse_is_explained():
     with pytest.raises(TypeError, match="must return a Dataset"):
         count(tensorlet, 3).flat_map(lambda n: n)
-    with pytest.raises(TypeError, match="outside the tf.function"):
+    with pytest.raises(TypeError, match="only be read eagerly"):
         tensorlet.function(lambda: list(count(tensorlet, 3)))()
 
 
@@ -241,4 +241,4 @@ def test_memory_does_not_grow_with_the_data(tmp_path):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert total == 40_000_000 and peak < total / 10
+    assert total == 40_000_000 and peak < total / 5

@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -119,3 +120,10 @@ def test_a_missing_file(tmp_path):
     for tf in (tensorflow, tensorlet):
         with pytest.raises(tf.errors.NotFoundError, match="absent"):
             list(tf.data.TextLineDataset(str(tmp_path / "absent")))
+
+
+def test_the_documented_example(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "data.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    exec(page.split("```")[1].removeprefix("python"), {})
+    assert capsys.readouterr().out == "(256, 2)\n" * 3 + "(232, 2)\n"

@@ -8,7 +8,7 @@ scalars as numbers and bytes, which cost far less to make and to batch.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -74,7 +74,25 @@ def array_maker(spec: Any) -> Callable[[Row], Iterator[Array]]:
 
 def element_maker(spec: Any) -> Callable[[Row], Any]:
     arrays, types = array_maker(spec), [part.dtype for part in components(spec)]
-    return lambda row: repack(spec, list(map(EagerTensor, arrays(row), types)))
+    build = _builder(spec)
+    return lambda row: build(map(EagerTensor, arrays(row), types))
+
+
+def _builder(spec: Any) -> Callable[[Iterator[Tensor]], Any]:
+    """`nest.fill` for one spec, which is walked once instead of for each element."""
+    if spec is None:
+        return lambda tensors: None
+    if isinstance(spec, TensorSpec):
+        return next
+    if isinstance(spec, Mapping):
+        by_key = [(key, _builder(spec[key])) for key in sorted(spec)]
+        in_order = dict.fromkeys(spec)
+        return lambda tensors: in_order | {key: build(tensors) for key, build in by_key}
+    if type(spec) is tuple:
+        builders = list(map(_builder, spec))
+        return lambda tensors: tuple([build(tensors) for build in builders])
+    count = len(components(spec))
+    return lambda tensors: repack(spec, list(islice(tensors, count)))
 
 
 def _spans(spec: Any) -> list[tuple[Any, slice]]:

@@ -11,7 +11,7 @@ from tensorlet.core.errors import InvalidArgumentError
 from tensorlet.formats.files import damaged, op_errors
 from tensorlet.storage.streams import open_stream
 
-_BLOCK_BYTES = 1 << 18
+_BLOCK_BYTES = 1 << 19
 _WINDOW_BITS = {"": 0, "ZLIB": zlib.MAX_WBITS, "GZIP": zlib.MAX_WBITS + 16}
 
 

@@ -9,7 +9,6 @@ and the caller reads the records one by one.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from itertools import repeat
 from typing import Any
 
@@ -36,26 +35,33 @@ _BETWEEN_VALUES = {
 }
 
 
-def serialized_features(records: list[bytes], keys: Iterable[str]) -> dict[str, list[bytes]] | None:
+def serialized_features(records: list[bytes], keys: list[str]) -> dict[str, list[bytes]] | None:
     """For each key, every record's serialized Feature, which is empty where it has none."""
     try:
         entries = JoinedExamples.FromString(_BETWEEN_RECORDS.join([*records, b""])).features.feature
     except DecodeError:
         return None
     found, values = entries.key[:], entries.value[:]
-    if len(found) != len(values):
+    if len(found) != len(values) or found[-1:] != [_MARK]:
         return None
-    rows = {key.encode(): row for row, key in enumerate(dict.fromkeys(keys), 2)}  # 0 is the rest
-    codes = np.fromiter(map({**rows, _MARK: 1}.get, found, repeat(0)), np.intp, len(found))
-    is_mark = codes == 1
-    if np.count_nonzero(is_mark) != len(records) or not is_mark[-1]:
-        return None
-    table = np.full((len(rows) + 2, len(records)), b"", object)
+    wanted = [_MARK, *(key.encode() for key in keys)]
+    marks, *columns = _by_key(found, values, wanted)
+    return dict(zip(keys, columns)) if marks == [_MARK] * len(records) else None
+
+
+def _by_key(keys: list[bytes], values: list[bytes], wanted: list[bytes]) -> list[list[bytes]]:
+    """Each wanted key's last value in each run of entries that the marker ends."""
+    period = keys.index(_MARK) + 1
+    count = len(keys) // period
+    if keys == keys[:period] * count:  # most writers give all records the same keys in one order
+        places = dict(zip(keys, range(period)))
+        return [values[places[key] :: period] if key in places else [b""] * count for key in wanted]
+    rows = {key: row for row, key in enumerate(wanted, 1)}  # row 0 takes the other keys
+    codes = np.fromiter(map(rows.get, keys, repeat(0)), np.intp, len(keys))
+    is_mark = codes == rows[_MARK]
+    table = np.full((len(wanted) + 1, np.count_nonzero(is_mark)), b"", object)
     table[codes, is_mark.cumsum() - is_mark] = np.fromiter(values, object, len(values))
-    _, marks, *columns = table.tolist()
-    if marks.count(_MARK) != len(records):
-        return None
-    return {key.decode(): column for key, column in zip(rows, columns)}
+    return [table[rows[key]].tolist() for key in wanted]
 
 
 def joined_values(features: list[bytes], kind: str) -> tuple[Array, list[int]] | None:

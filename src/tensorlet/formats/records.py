@@ -35,8 +35,9 @@ def _whole_records(data: bytes) -> list[bytes]:
     records, size_at = [], _SIZE.unpack_from
     at, last = 0, len(data) - _FRAMING
     while at <= last and (size := size_at(data, at)[0]) <= last - at:
-        at += size + 16
-        records.append(data[at - size - 4 : at - 4])
+        start = at + _HEADER.size
+        records.append(data[start : start + size])
+        at += size + _FRAMING
     return records
 
 
@@ -44,12 +45,12 @@ def _sound_prefix(data: bytes, records: list[bytes]) -> tuple[int, int]:
     """How many records pass both their checksums before one fails, and the bytes they span."""
     count = len(records)
     sizes = list(map(len, records))
-    bounds = np.cumsum([-_FRAMING, *sizes]) + _FRAMING * np.arange(1, count + 2)
+    bounds = (np.array([-_FRAMING, *sizes]) + _FRAMING).cumsum()
     word_at = np.ndarray([len(data) - 3], "<u4", data, strides=[1])
     of_sizes = np.fromiter(map(_size_checksum, sizes), np.uint32, count)
     of_data = masked(np.fromiter(map(google_crc32c.value, records), np.uint32, count))
     is_sound = (word_at[bounds[:-1] + _SIZE.size] == of_sizes) & (
-        word_at[bounds[1:] - 4] == of_data
+        word_at[bounds[1:] - _CHECKSUM.size] == of_data
     )
     sound = count if is_sound.all() else int(is_sound.argmin())
     return sound, int(bounds[sound])

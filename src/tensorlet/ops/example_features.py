@@ -17,6 +17,7 @@ from tensorlet.ops.bytestrings import items, sparse_layout, splits_of
 
 _FIELDS = {dtypes.float32: "float_list", dtypes.int64: "int64_list", dtypes.string: "bytes_list"}
 _FEW_RECORDS = 8  # up to here, reading records one by one costs less than setting up arrays
+_LARGE_RECORD = 1 << 13  # bytes. Such records hold pictures or sound, which joining would copy.
 
 
 class Column(NamedTuple):
@@ -68,7 +69,7 @@ def map_reader(maps: list[Any]) -> Reader:
     return lambda key, dtype: column_of([features.get(key) for features in maps], key, dtype)
 
 
-def example_reader(serialized: Array, keys: Iterable[str]) -> Reader:
+def example_reader(serialized: Array, keys: list[str], reads_bytes: bool) -> Reader:
     """Reads the columns of these keys from serialized Examples."""
 
     def one_by_one() -> Reader:
@@ -76,9 +77,12 @@ def example_reader(serialized: Array, keys: Iterable[str]) -> Reader:
 
     if serialized.ndim != 1 or len(serialized) <= _FEW_RECORDS:
         return one_by_one()
+    records = serialized.tolist()
+    if reads_bytes and sum(map(len, records)) > _LARGE_RECORD * len(records):
+        return one_by_one()
     from tensorlet.formats.example_batches import joined_values, serialized_features
 
-    features = serialized_features(serialized.tolist(), keys)
+    features = serialized_features(records, keys)
     if features is None:
         return one_by_one()
     slowly = cache(one_by_one)

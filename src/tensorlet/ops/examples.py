@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dims
@@ -102,7 +103,10 @@ def _read(read: gather.Reader, wanted: _Wanted, defaults: list[Array], batched: 
 
 def _read_examples(serialized: Array, wanted: _Wanted, defaults: list[Array]) -> list[Any]:
     keys = [*wanted.sparse_keys, *wanted.dense_keys, *wanted.ragged_keys]
-    return _read(gather.example_reader(serialized, keys), wanted, defaults, serialized.ndim == 1)
+    reads_bytes = dtypes.string in [*wanted.sparse_types, *wanted.dense_types, *wanted.ragged_types]
+    return _read(
+        gather.example_reader(serialized, keys, reads_bytes), wanted, defaults, serialized.ndim == 1
+    )
 
 
 def _read_sequences(

@@ -1,0 +1,49 @@
+"""Writes the table of docs/ops.md. Run it as `make ops`."""
+
+from collections import Counter
+from pathlib import Path
+
+from tensorlet.compiler.lowering import LOWERINGS
+from tensorlet.compiler.passes.functions import CALLS, STRUCTURED
+from tensorlet.graph import registry
+
+PAGE = Path(__file__).parents[2] / "docs" / "ops.md"
+HEADING = "## Every op\n"
+DIFFERENTIATED_BY_TAPES = {*CALLS, *STRUCTURED}
+
+
+def runs_as(op):
+    if op.name in LOWERINGS:
+        return "compiled"
+    if op.runs_functions or not (op.kernel or op.expand):
+        return "graph"
+    return "composite" if op.expand else "host"
+
+
+def gradient(op):
+    if op.gradient is registry.no_gradient:
+        return "stops"
+    return "yes" if op.gradient or op.expand or op.name in DIFFERENTIATED_BY_TAPES else "no"
+
+
+def row(op):
+    differences = " ".join(op.differences.split()).replace("|", r"\|")
+    return f"| {op.name} | {runs_as(op)} | {gradient(op)} | {differences} |\n"
+
+
+def render():
+    """The page, with its introduction as it stands and its table as it should be."""
+    ops = [op for name, op in registry.all_ops().items() if not name.startswith("_")]
+    counts = ", ".join(f"{n} {kind}" for kind, n in sorted(Counter(map(runs_as, ops)).items()))
+    return "".join(
+        [
+            PAGE.read_text().partition(HEADING)[0],
+            f"{HEADING}\nThere are {len(ops)} ops: {counts}.\n\n",
+            "| Op | Runs as | Gradient | Known differences |\n|---|---|---|---|\n",
+            *map(row, ops),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(render())
