@@ -1,7 +1,6 @@
 """TFRecord and text files, written and read by either library."""
 
 import gzip
-import itertools
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +36,7 @@ def read_until_error(tf, path, compression=None):
 
 
 @pytest.mark.parametrize("compression", ["", "GZIP", "ZLIB"])
-@pytest.mark.parametrize(("writer", "reader"), itertools.permutations([tensorflow, tensorlet]))
+@pytest.mark.parametrize(("writer", "reader"), [(tensorflow, tensorlet), (tensorlet, tensorflow)])
 def test_records_cross_over(writer, reader, compression, tmp_path):
     options = writer.io.TFRecordOptions(compression, compression_level=1)
     paths = [write(writer, tmp_path / f"{len(part)}", part, options) for part in (RECORDS, [], FEW)]

@@ -117,7 +117,9 @@ def audio_spectrogram(x: Array, *, window_size: int, stride: int, magnitude_squa
         return np.zeros(shape, np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(x.T, window_size, axis=1)[:, ::stride]
     # In double precision, as in TensorFlow: the logarithms in Mfcc magnify errors in quiet bins.
-    spectrum = np.fft.rfft(frames * _periodic_hann(window_size), 2 * (shape[-1] - 1))
+    padded = np.zeros((*shape[:2], 2 * (shape[-1] - 1)))  # if rfft pads, it takes one row at a time
+    np.multiply(frames, _periodic_hann(window_size), out=padded[..., :window_size])
+    spectrum = np.fft.rfft(padded)
     magnitude = abs(spectrum.astype(np.complex64))
     return np.square(magnitude) if magnitude_squared else magnitude
 

@@ -15,7 +15,7 @@ from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import InvalidArgumentError, require
 from tensorlet.ops.rules import check_rank
 
-_FEW_ENTRIES = 24  # below this, a Python loop builds indices sooner than NumPy does
+_FEW_ENTRIES = 64  # a server sees the same few layouts of up to this size again and again
 _INTEGER = re.compile(rb"\s*[-+]?\d+\s*")
 _HEXADECIMAL = re.compile(rb"\s*[-+]?0[xX]")
 

@@ -55,9 +55,10 @@ def column_of(features: Iterable[Any], key: str, dtype: DType) -> Column:
     flat: list[Any] = []
     lengths, present = [], []
     for feature in features:
-        kind = None if feature is None else feature.WhichOneof("kind")
-        require(kind in (None, field), "feature {} holds a {}, not {}", key, kind, dtype.name)
-        values = getattr(feature, field).value[:] if kind else ()
+        values = () if feature is None else getattr(feature, field).value[:]
+        kind = field if values else feature and feature.WhichOneof("kind")
+        if kind and kind != field:
+            raise InvalidArgumentError(f"feature {key} holds a {kind}, not {dtype.name}")
         flat += values
         lengths.append(len(values))
         present.append(kind)
@@ -131,15 +132,18 @@ def dense(column: Column, key: str, dims: Any, default: Array) -> Array:
         raise InvalidArgumentError(f"the default of {key} has shape {default.shape}, not {dims}")
     if lengths.count(size) == len(lengths) and (size or all(present)):
         return values.reshape(len(lengths), *dims)
-    is_given = np.fromiter(map(bool, present), bool, len(lengths))
-    if len(wrong := np.flatnonzero(is_given & (np.array(lengths) != size))):
-        at = wrong[0]
+    is_given = list(map(bool, present))
+    if (wanted := [size * given for given in is_given]) != lengths:
+        at = next(at for at, length in enumerate(lengths) if length != wanted[at])
         raise InvalidArgumentError(
             f"feature {key} of record {at} has {lengths[at]} values, not {size}"
         )
-    require(default.size, "feature {} is required but missing in record {}", key, is_given.argmin())
+    require(
+        default.size, "feature {} is required but missing in record {}", key, is_given.index(False)
+    )
     filled = np.full(limits.checked_shape((len(lengths), *dims), values.itemsize), default)
-    filled[is_given] = values.reshape(-1, *dims)
+    if len(values):
+        filled[is_given] = values.reshape(-1, *dims)
     return filled
 
 

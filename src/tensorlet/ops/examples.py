@@ -7,7 +7,7 @@ Their versions differ in how keys are passed and in which outputs they have. Eac
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from tensorlet.core import dtypes
@@ -67,8 +67,8 @@ class _Wanted(NamedTuple):
 
 
 def _keys(keys: Array | list[Array]) -> list[str]:
-    given = [scalar(key, "a key") for key in keys] if isinstance(keys, list) else items(keys)
-    return [key.decode() for key in given]
+    given = map(scalar, keys, repeat("a key")) if isinstance(keys, list) else keys.flat
+    return list(map(bytes.decode, given))
 
 
 def _by_output(rows: Iterable[tuple[Any, ...]], count: int) -> list[list[Any]]:
@@ -83,22 +83,18 @@ def _check_names(names: Array, serialized: Array) -> None:
 def _read(read: gather.Reader, wanted: _Wanted, defaults: list[Array], batched: bool) -> list[Any]:
     """Sparse indices, values and shapes; dense values; ragged values and splits."""
     wanted.check()
-    sparse = [
-        gather.sparse(read(key, dtype), batched)
-        for key, dtype in zip(wanted.sparse_keys, wanted.sparse_types)
-    ]
-    dense = [
-        gather.dense(read(key, dtype), key, dims, default)
-        for key, dtype, dims, default in zip(
-            wanted.dense_keys, wanted.dense_types, wanted.dense_shapes, defaults
-        )
-    ]
-    ragged = [
-        gather.ragged(read(key, dtype))
-        for key, dtype in zip(wanted.ragged_keys, wanted.ragged_types)
-    ]
-    dense = dense if batched else [values[0, ...] for values in dense]
-    return [*_by_output(sparse, 3), dense, *_by_output(ragged, 2)]
+    outputs: list[list[Any]] = [[], [], [], [], [], []]
+    for key, dtype in zip(wanted.sparse_keys, wanted.sparse_types):
+        for output, part in zip(outputs, gather.sparse(read(key, dtype), batched)):
+            output.append(part)
+    described = wanted.dense_keys, wanted.dense_types, wanted.dense_shapes, defaults
+    for key, dtype, dims, default in zip(*described):
+        values = gather.dense(read(key, dtype), key, dims, default)
+        outputs[3].append(values if batched else values[0, ...])
+    for key, dtype in zip(wanted.ragged_keys, wanted.ragged_types):
+        for output, part in zip(outputs[4:], gather.ragged(read(key, dtype))):
+            output.append(part)
+    return outputs
 
 
 def _read_examples(serialized: Array, wanted: _Wanted, defaults: list[Array]) -> list[Any]:

@@ -32,6 +32,7 @@ from tensorlet.ops.rules import broadcast_shape, check_rank, same_shape, scalar
 _SPARSE_TOKENS = "indices: int64, values: string, shape: int64"
 _UNIT = "unit: 'BYTE'|'UTF8_CHAR' = 'BYTE'"
 _TRAILING_BYTES = bytes(range(0x80, 0xC0))
+_SINGLE_BYTES = np.array([bytes([byte]) for byte in range(256)], object)
 _CHARACTER = re.compile(rb".[\x80-\xbf]*", re.DOTALL)
 
 
@@ -46,8 +47,6 @@ def _sparse_tokens(rows: list[list[bytes]]) -> tuple[Any, ...]:
 
 @lru_cache(256)
 def _splitter(delimiters: bytes) -> Callable[[bytes], list[bytes]]:
-    if not delimiters:
-        return re.compile(b".", re.DOTALL).findall
     first = delimiters[:1]
     if len(delimiters) == 1:
         return lambda text: text.split(first)
@@ -63,7 +62,10 @@ def _splitter(delimiters: bytes) -> Callable[[bytes], list[bytes]]:
 )
 def string_split(x: Array, delimiter: Array, *, skip_empty: bool) -> tuple[Any, ...]:
     check_rank(x, 1)
-    split = _splitter(scalar(delimiter, "delimiter"))
+    if not (delimiters := scalar(delimiter, "delimiter")):
+        indices, shape = sparse_layout(list(map(len, texts := x.tolist())))
+        return indices, _SINGLE_BYTES.take(np.frombuffer(b"".join(texts), np.uint8)), shape
+    split = _splitter(delimiters)
     if skip_empty:
         return _sparse_tokens([list(filter(None, split(text))) for text in x.tolist()])
     return _sparse_tokens([split(text) if text else [] for text in x.tolist()])
