@@ -98,7 +98,7 @@ def test_an_unsupported_op_stops_only_what_needs_it(model_copy, their_answers):
     model = tf.saved_model.load(model_copy)
     assert_same(model.look_up(WORDS), their_answers["tables"])
     for call in (model, model.signatures["serving_default"]):
-        with pytest.raises(tf.errors.UnimplementedError, match=r"Mystery \(node 'Tanh'\)"):
+        with pytest.raises(tf.errors.UnimplementedError, match=r"Mystery \(node '.*Tanh'\)"):
             call(x=X)
 
 

@@ -83,7 +83,7 @@ def test_saving_a_model_that_wraps_one(tf1_model, tmp_path):
     inner, outer = tensorflow.saved_model.load(tf1_model), tensorflow.Module()
     wanted = in_session(tensorflow, tf1_model)["ids"]
     outer.initializer, outer.assets = inner.initializer, inner.asset_paths
-    outer.find = inner.prune("words:0", "ids:0")
+    outer.weights, outer.find = list(inner.variables), inner.prune("words:0", "ids:0")
     tensorflow.saved_model.save(outer, str(tmp_path))
     tf.saved_model.save(tf.saved_model.load(tmp_path), tmp_path)
     assert_same(tf.saved_model.load(tmp_path).find(WORDS).numpy(), wanted)

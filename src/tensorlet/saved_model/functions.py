@@ -89,7 +89,7 @@ class _Trace:
     @cached_property
     def signature(self) -> Arguments:
         try:
-            args, kwargs = decode_structure(self.saved.saved.canonicalized_input_signature)
+            args, kwargs = self.saved.arguments()
             return self.parameters.bind(args, kwargs)
         except (TypeError, ValueError) as error:
             message = f"the saved arguments of '{self.name}' are ill-formed: {error}"

@@ -103,7 +103,7 @@ class ObjectGraph:
     def signature(self, name: str) -> Signature:
         number = self.signature_nodes[name]
         function = SavedFunction(self, self.function_name(number))
-        specs = flat_specs(decode_structure(function.saved.canonicalized_input_signature))
+        specs = flat_specs(function.arguments())
         keywords = self.node(number).bare_concrete_function.argument_keywords
         keys = list(keywords) or [spec.name or f"arg{n}" for n, spec in enumerate(specs)]
         require(len(set(keys)) == len(specs), "signature '{}' does not name each input", name)
@@ -287,6 +287,16 @@ class SavedFunction:
         library = self.objects.library
         require(self.name in library.definitions, "the model lacks the function '{}'", self.name)
         return library.dtypes(self.name)
+
+    def arguments(self) -> Any:
+        """The specs of its arguments. A function cut from a TF1 graph was saved without any."""
+        saved = decode_structure(self.saved.canonicalized_input_signature)
+        if saved is not None:
+            return saved
+        takes = self._dtypes[0]
+        own = takes[: max(len(takes) - len(self.saved.bound_inputs), 0)]
+        declared = self.objects.library.definitions[self.name].signature.input_arg
+        return tuple(TensorSpec(None, dtype, arg.name) for dtype, arg in zip(own, declared)), {}
 
     def expect(self, inputs: Sequence[Any], outputs: Sequence[Any] | None = None) -> None:
         """Note the tensors or specs that the function must agree with, once it is looked at."""
