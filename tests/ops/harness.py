@@ -10,9 +10,10 @@ import tensorflow as tf
 from tensorflow.python.framework import op_def_library, op_def_registry
 
 import tensorlet
+from tensorlet.autodiff.tape import GradientTape
 from tensorlet.core import dtypes, shapes
 from tensorlet.graph import registry
-from tensorlet.graph.context import OBSERVERS, Context, apply, convert
+from tensorlet.graph.context import Context, apply, convert
 from tensorlet.graph.graph import Body, Function, Graph
 from tensorlet.graph.site import Resources
 from tensorlet.runtime.eager import EagerContext
@@ -207,39 +208,43 @@ def their_gradients(case):
     return [None if each is None else tf.convert_to_tensor(each).numpy() for each in found]
 
 
-class Recorder:
-    """Keeps the last application, in the form that a gradient rule takes."""
-
-    def record(self, op, inputs, attrs, outputs):
-        self.type, self.inputs, self.attrs, self.outputs = op.name, inputs, attrs, outputs
-
-    def needs(self, index):
-        return is_differentiable(self.inputs[index])
-
-
-def our_gradients(case):
-    sources, forward = [], Recorder()
+def taped_gradients(case, make, seed):
+    """A tape's gradient for each float array operand, with `seed(index, output)` upstream."""
+    sources = []
 
     def watched(value):
-        tensor = our_constant(value)
+        tensor = make(value)
         if is_differentiable(tensor):
+            tape.watch(tensor)
             sources.append(tensor)
         return tensor
 
-    token = OBSERVERS.set((forward,))
-    try:
+    with GradientTape() as tape:
         outputs = run_ours(case, watched)
-    finally:
-        OBSERVERS.reset(token)
-    seeds = [
-        convert(upstream(i, t.dims, t.dtype)) if is_differentiable(t) else None
-        for i, t in enumerate(outputs)
-    ]
-    rule = registry.lookup(case.op).gradient
-    assert rule, f"TensorFlow differentiates {case.op}"
-    found = rule(forward, *seeds)
-    by_input = dict(zip(forward.inputs, found if isinstance(found, list | tuple) else [found]))
-    return [
-        None if by_input.get(source) is None else np.asarray(convert(by_input[source]))
-        for source in sources
-    ]
+    targets = {i: tensor for i, tensor in enumerate(outputs) if is_differentiable(tensor)}
+    seeds = [seed(index, tensor) for index, tensor in targets.items()]
+    found = tape.gradient(list(targets.values()), sources, seeds)
+    return [None if each is None else convert(each) for each in found]
+
+
+def our_gradients(case):
+    found = taped_gradients(case, our_constant, lambda i, y: upstream(i, y.dims, y.dtype))
+    return [None if each is None else np.asarray(each) for each in found]
+
+
+def graph_gradients(case, declare):
+    """The gradients that exist, from a graph whose operands have the shapes `declare(shape)`."""
+    graph, feeds, results = Graph(), {}, run_ours(case)
+
+    def fed(value):
+        constant = our_constant(value)
+        placeholder = graph.placeholder(constant.dtype, declare(constant.dims))
+        feeds[placeholder] = constant.node.attrs["value"]
+        return placeholder
+
+    with graph.as_default():
+        found = taped_gradients(case, fed, lambda i, y: fed(upstream(i, results[i].dims, y.dtype)))
+    outputs = [each for each in found if each is not None]
+    return Program(Function(case.op, Body(graph, list(feeds), outputs)), Resources())(
+        *feeds.values()
+    )

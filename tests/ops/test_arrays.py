@@ -4,12 +4,9 @@ import pytest
 import tensorflow as tf
 
 from tensorlet.core import dtypes, errors, shapes
-from tensorlet.graph import registry
 from tensorlet.graph.context import convert, raw
-from tensorlet.graph.graph import Body, Function, Graph
+from tensorlet.graph.graph import Graph
 from tensorlet.graph.inference import static_ints
-from tensorlet.graph.site import Resources
-from tensorlet.runtime.program import Program
 from tests.ops import harness
 from tests.ops.cases import arrays, indexing, quantization, ragged, sparse
 from tests.ops.table import normal
@@ -38,44 +35,6 @@ def test_shape_rules_know_what_tensorflows_do(case):
             shapes.merge(mine.dims, shapes.as_dims(other.shape.dims and other.shape.as_list()))
             == mine.dims
         )
-
-
-def symbolic_gradients(case, declare):
-    graph, inputs, feeds, forward = Graph(), [], [], harness.Recorder()
-
-    def fed(value):
-        constant = harness.our_constant(value)
-        feeds.append(constant.node.attrs["value"])
-        inputs.append(graph.placeholder(constant.dtype, declare(constant.dims)))
-        return inputs[-1]
-
-    results = harness.run_ours(case)
-    with graph.as_default():
-        node = harness.run_ours(case, fed)[0].node
-        forward.record(node.definition, node.inputs, node.attrs, node.outputs)
-        seeds = [
-            fed(harness.upstream(i, t.dims, t.dtype)) if harness.is_differentiable(t) else None
-            for i, t in enumerate(results)
-        ]
-        found = node.definition.gradient(forward, *seeds)
-        found = found if isinstance(found, list | tuple) else [found]
-        outputs = [convert(gradient) for gradient in found if gradient is not None]
-    return Program(Function(case.op, Body(graph, inputs, outputs, [])), Resources())(*feeds)
-
-
-def has_rule(case):
-    return registry.lookup(case.op).gradient not in (None, registry.no_gradient)
-
-
-@each([case for case in CASES if case.differentiate and has_rule(case)])
-def test_gradients_need_no_static_shapes(case, monkeypatch):
-    monkeypatch.setenv("TENSORLET_JIT", "0")
-    want = [gradient for gradient in harness.their_gradients(case) or [] if gradient is not None]
-    if not want:
-        pytest.skip("TensorFlow has no gradient here")
-    for declare in (lambda dims: None, lambda dims: (None,) * len(dims)):
-        for ours, theirs in zip(symbolic_gradients(case, declare), want):
-            harness.assert_same(ours, theirs)
 
 
 def test_known_sizes_pass_through_ops_that_move_elements():

@@ -65,14 +65,3 @@ def test_script(script, tmp_path_factory, monkeypatch):
         return script(library)
 
     both.same(in_empty_folder)
-
-
-@each([case for case in CASES if case.differentiate and not case.fails and not case.observe])
-def test_gradient(case):
-    want = harness.their_gradients(case)
-    if want is None or all(gradient is None for gradient in want):
-        pytest.skip("TensorFlow has no gradient here")
-    for index, (ours, theirs) in enumerate(zip(harness.our_gradients(case), want, strict=True)):
-        assert (ours is None) == (theirs is None), f"gradient {index}"
-        if theirs is not None:
-            harness.assert_same(ours, theirs, f"gradient {index}")

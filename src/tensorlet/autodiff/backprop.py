@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 from tensorlet.core import dtypes, shapes
 from tensorlet.core.dtypes import DType
 from tensorlet.graph.composite import IndexedSlices
@@ -14,7 +16,7 @@ from tensorlet.graph.graph import SymbolicTensor
 from tensorlet.graph.inference import handle_data, shape_of
 from tensorlet.graph.registry import Op, Rule
 from tensorlet.graph.signature import Attrs
-from tensorlet.graph.tensor import Tensor
+from tensorlet.graph.tensor import EagerTensor, Tensor
 
 Gradient: TypeAlias = Tensor | IndexedSlices
 _OPAQUE = (dtypes.resource, dtypes.variant)
@@ -33,14 +35,17 @@ class Application(NamedTuple):
 class _Forward:
     """An application as a gradient rule sees it."""
 
-    __slots__ = ("_needed", "attrs", "inputs", "outputs", "type")
+    __slots__ = ("_incoming", "_needed", "attrs", "inputs", "outputs", "type")
 
-    def __init__(self, application: Application, needed: set[Tensor]) -> None:
+    def __init__(self, application: Application, needed: set[Tensor], incoming: list[Any]) -> None:
         op, self.inputs, self.attrs, self.outputs, _ = application
-        self.type, self._needed = op.name, needed
+        self.type, self._needed, self._incoming = op.name, needed, incoming
 
     def needs(self, index: int) -> bool:
         return self.inputs[index] in self._needed
+
+    def is_used(self, index: int) -> bool:
+        return self._incoming[index] is not None
 
 
 def downstream(
@@ -114,15 +119,16 @@ def backpropagate(
 
 def _apply_rule(application: Application, needed: set[Tensor], incoming: list[Any]) -> Any:
     op, _, _, outputs, rule = application
+    given = incoming.copy()
     for index, gradient in enumerate(incoming):
         if type(gradient) is IndexedSlices and op.name not in _PASS_SLICES:
-            incoming[index] = convert(gradient)
+            given[index] = convert(gradient)
         elif gradient is None and rule is None and is_number(outputs[index]):
-            incoming[index] = zeros_like(outputs[index])
+            given[index] = zeros_like(outputs[index])
     rule = rule or op.gradient
     if rule is None:
         raise LookupError(f"No gradient is defined for the op {op.name}.")
-    results = rule(_Forward(application, needed), *incoming)
+    results = rule(_Forward(application, needed, incoming), *given)
     return results if isinstance(results, tuple | list) else (results,)
 
 
@@ -159,7 +165,7 @@ def zeros_like(tensor: Tensor, held_dtype: DType = dtypes.float32) -> Tensor:
     if tensor.dtype is dtypes.variant:
         return raw.ZerosLike(tensor)
     if tensor.dtype is not dtypes.resource:
-        return raw.Fill(shape_of(tensor), dtypes.zeros((), tensor.dtype))
+        return _filled_like(tensor, 0)
     dtype, dims = handle_data(tensor) or (held_dtype, None)
     return raw.Fill(
         dims if shapes.is_known(dims) else raw.VariableShape(tensor), dtypes.zeros((), dtype)
@@ -167,4 +173,11 @@ def zeros_like(tensor: Tensor, held_dtype: DType = dtypes.float32) -> Tensor:
 
 
 def ones_like(tensor: Tensor) -> Tensor:
-    return raw.Fill(shape_of(tensor), dtypes.zeros((), tensor.dtype) + 1)
+    return _filled_like(tensor, 1)
+
+
+def _filled_like(tensor: Tensor, value: int) -> Tensor:
+    """It uses only the shape, so that a backward function need not keep the tensor."""
+    if type(tensor) is EagerTensor and current().executes_eagerly:
+        return EagerTensor(np.full(tensor.dims, value, tensor.dtype.numpy), tensor.dtype)
+    return raw.Fill(shape_of(tensor), convert(value, tensor.dtype))

@@ -52,6 +52,9 @@ class Forward(Protocol):
     def needs(self, index: int) -> bool:
         """Whether the gradient of this input will be used."""
 
+    def is_used(self, index: int) -> bool:
+        """Whether this output has a gradient, rather than zeros in place of one."""
+
 
 @dataclass(eq=False)
 class Op:

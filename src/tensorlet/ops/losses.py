@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from tensorlet.core import dtypes, shapes
+from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.context import raw
@@ -43,10 +46,27 @@ def _sparse_shape(logits: Tensor, labels: Tensor) -> tuple[Dims, Dims]:
     return batch, (*batch, classes)
 
 
+def _sparse_kernel(logits: Array, labels: Array) -> tuple[Array, Array]:
+    """The composite below in a few NumPy calls, since every eager training step runs it."""
+    fits = logits.ndim == 2 and labels.shape == logits.shape[:1] and logits.shape[1]
+    require(fits, "logits of shape {} do not suit labels of shape {}", logits.shape, labels.shape)
+    rows, classes = logits.shape
+    is_valid = not rows or (labels.min() >= 0 and labels.max() < classes)
+    require(is_valid, "a label is outside the valid range of [0, {})", classes)
+    shifted = logits - logits.max(1, keepdims=True)
+    backprop, chosen = np.exp(shifted), (np.arange(rows), labels)
+    sums = backprop.sum(1)
+    backprop /= sums[:, None]
+    backprop[chosen] -= 1
+    return np.log(sums) - shifted[chosen], backprop
+
+
 @composite(
     "SparseSoftmaxCrossEntropyWithLogits(features: T, labels: Tlabels) -> loss: T, backprop: T",
     "T: floats; Tlabels: index = int64",
     shape=_sparse_shape,
+    kernel=_sparse_kernel,
+    widen=True,
 )
 def sparse_softmax_cross_entropy(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
     _sparse_shape(logits, labels)
@@ -62,9 +82,11 @@ def sparse_softmax_cross_entropy(logits: Tensor, labels: Tensor) -> tuple[Tensor
 
 @gradient("SparseSoftmaxCrossEntropyWithLogits")
 def _logits_gradient(forward: Forward, dloss: Tensor, dbackprop: Tensor) -> Tensor:
+    direct = raw.ExpandDims(dloss, 1) * forward.outputs[1]
+    if not forward.is_used(1):
+        return direct
     softmax = raw.Softmax(forward.inputs[0])
-    curvature = (dbackprop - raw.Sum(dbackprop * softmax, -1, keep_dims=True)) * softmax
-    return raw.ExpandDims(dloss, 1) * forward.outputs[1] + curvature
+    return direct + (dbackprop - raw.Sum(dbackprop * softmax, -1, keep_dims=True)) * softmax
 
 
 @gradient("SoftmaxCrossEntropyWithLogits")

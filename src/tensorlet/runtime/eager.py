@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextvars
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ from tensorlet.runtime.heavy_ops import compiled_when_large
 
 _MOST_CACHED = 8192
 _INT32_LIMIT, _FLOAT16_LIMIT = 2**31, 65504
+_BUFFER = attrgetter("buffer")
 
 
 class _Dispatch(NamedTuple):
@@ -80,13 +82,18 @@ class EagerContext(Context):
                 ]
             inputs = list(map(_as_tensor, inputs, input_dtypes))
         try:
-            results = self._quiet.copy().run(kernel, *[tensor.buffer for tensor in inputs])
+            results = self._quiet.copy().run(kernel, *map(_BUFFER, inputs))
         except KERNEL_FAULTS as fault:
             raise at_node(fault, op_name, op_name) from None
+        if op.has_one_output:
+            output = EagerTensor(results[0], output_dtypes[0])
+            for observer in OBSERVERS.get():
+                observer.record(op, inputs, attrs, (output,))
+            return output
         outputs: list[Tensor] = list(map(EagerTensor, results, output_dtypes))
         for observer in OBSERVERS.get():
             observer.record(op, inputs, attrs, outputs)
-        return outputs[0] if op.has_one_output else self.structured(op, outputs, attrs)
+        return self.structured(op, outputs, attrs)
 
     def _apply_and_remember(
         self, key: tuple[Any, ...], inputs: Sequence[Any], given: Attrs, name: str | None
