@@ -112,6 +112,8 @@ NAMESPACES: dict[str, dict[str, str]] = {
             UnavailableError UnimplementedError UnknownError
         """,
     },
+    "experimental": {},
+    "experimental.dlpack": {"api.dlpack": "from_dlpack to_dlpack"},
     "graph_util": {
         "graph.importer": "import_graph_def",
         "saved_model.freezing": "freeze thaw",

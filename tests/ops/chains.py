@@ -52,8 +52,8 @@ def ragged_variant(tf, raw, v):
 
 
 def gathered(tf, raw, v):
-    rows = raw.ResourceGather(resource=v.handle, indices=[2, 2], dtype=tf.float32)
-    return rows * raw.ResourceGatherNd(resource=v.handle, indices=[[0]], dtype=tf.float32) * v[1]
+    rows = v[1] * raw.ResourceGather(resource=v.handle, indices=[2, 2], dtype=tf.float32)
+    return rows * raw.ResourceGatherNd(resource=v.handle, indices=[[0]], dtype=tf.float32)
 
 
 def diagonals(tf, raw, v):

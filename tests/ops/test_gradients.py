@@ -32,7 +32,13 @@ REFUSED |= {"QuantizeAndDequantizeV4Grad"}
 # TF1's constructs, which become If, While, resources and lists before a function is differentiated.
 REWRITTEN = re.compile("Ref.*|Enter|Exit|Merge|NextIteration|Switch|TensorArray.*|Stack.*")
 # In test_decompositions.py, in cases/legacy_layers.py, and below.
-CHECKED_APART = {"Eig", "SelfAdjointEigV2", "Svd", "BatchNormWithGlobalNormalization", "BlockLSTMV2"}
+CHECKED_APART = {
+    "Eig",
+    "SelfAdjointEigV2",
+    "Svd",
+    "BatchNormWithGlobalNormalization",
+    "BlockLSTMV2",
+}
 ALPHA, SEED = uniform(4, low=0.5, high=2.0), np.array([1, 2], np.int32)
 KEY, COUNTER, SHAPE = np.ones(1, np.uint64), np.ones(2, np.uint64), np.array([3, 4], np.int32)
 SAMPLERS = {
@@ -81,7 +87,9 @@ def test_sampler(name):
         tape.watch(inputs)
         sample = apply(name, *inputs)
     seed = uniform(*sample.shape)
-    op = SimpleNamespace(inputs=list(map(tf.constant, SAMPLERS[name])), outputs=[tf.constant(sample.numpy())])
+    op = SimpleNamespace(
+        inputs=list(map(tf.constant, SAMPLERS[name])), outputs=[tf.constant(sample.numpy())]
+    )
     both.assert_same(tape.gradient(sample, inputs, seed), THEIRS[name](op, tf.constant(seed)), 1e-4)
 
 
@@ -138,7 +146,9 @@ def test_gradients_stop_where_tensorflows_do():
 
 
 def test_every_gradient_has_a_case():
-    covered = {case.op for case in CASES} | {*" ".join(CHAINS).split()} | {*SAMPLERS, *CHECKED_APART}
+    covered = (
+        {case.op for case in CASES} | {*" ".join(CHAINS).split()} | {*SAMPLERS, *CHECKED_APART}
+    )
     assert [
         name
         for name, op in ops_that_gradients_reach().items()

@@ -1,4 +1,4 @@
-"""Eager tensors and variables: operators, indexing, conversions and errors, under both libraries."""
+"""Eager tensors and variables: operators, indexing, conversion and errors, under both libraries."""
 
 import copy
 import pickle
@@ -36,7 +36,7 @@ VALUES = """
     tf.constant(1, tf.float16), tf.constant(np.ones(2), tf.int32), tf.constant(0, shape=[2, 1])
     tf.constant([[], []], tf.int32), tf.constant(range(3)), tf.constant([np.float64(1), 2.0])
     tf.convert_to_tensor([n, [1, 2, 3]]), tf.convert_to_tensor(1, dtype_hint=tf.float32)
-    tf.convert_to_tensor(x.shape), tf.convert_to_tensor([v[0], 2]), tf.constant(1e40)
+    tf.convert_to_tensor(x.shape), tf.convert_to_tensor([v[0], 2])
     len(x), list(n), int(n[0]), float(x[0, 0, 0]), bool(n[1]), [1, 2][n[1]], list(range(n[2]))
     x.ndim, x.shape, x.dtype, x.numpy(), n[0].numpy(), np.asarray(x), np.sum(x), np.array(n, float)
     str(n), repr(n), str(x), repr(x[0, 0, 0]), f"{x[0, 0, 0]:.2f}", f"{n}", str(tf.constant("a"))

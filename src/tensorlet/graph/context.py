@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from tensorlet.graph.tensor import Tensor
 
 
+class OperandTypeError(InvalidArgumentError, TypeError):
+    """A Python value does not fit an op's dtype. TensorFlow may raise either of these."""
+
+
 class Context(ABC):
     """Where ops go: executed at once, or added to a graph."""
 
@@ -197,7 +201,10 @@ def _convert_arg(op: Op, arg: Arg, values: list[Any], attrs: dict[str, Any]) -> 
         wanted = arg.dtype or dtypes.as_dtype(attrs[arg.type_attr])
         if arg.is_ref and hasattr(value, "_as_ref"):
             value = value._as_ref()
-        tensor = convert(value, None if is_tensor_like(value) else wanted)
+        try:
+            tensor = convert(value, None if is_tensor_like(value) else wanted)
+        except TypeError as error:
+            raise OperandTypeError(f"input {arg.name}: {error}") from None
         if tensor.dtype is not wanted:
             raise InvalidArgumentError(
                 f"input {arg.name} must be {wanted.name}, but is {tensor.dtype.name}"

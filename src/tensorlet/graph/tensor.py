@@ -193,14 +193,19 @@ class EagerTensor(Tensor):
     def __bool__(self) -> bool:
         return bool(self.array)
 
+    def _item(self) -> Any:
+        if self.array.size != 1:
+            raise TypeError(f"A tensor of shape {self.shape} is not one number")
+        return self.array.item()
+
     def __int__(self) -> int:
-        return int(self.array.item())
+        return int(self._item())
 
     def __float__(self) -> float:
-        return float(self.array.item())
+        return float(self._item())
 
     def __complex__(self) -> complex:
-        return complex(self.array.item())
+        return complex(self._item())
 
     def __index__(self) -> int:
         return operator.index(self.array)

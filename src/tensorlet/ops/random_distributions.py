@@ -199,7 +199,9 @@ def stateless_bounded_normal(shape: Array, seed: Array, *parameters: Array) -> A
 
 @gradient("StatelessParameterizedTruncatedNormal")
 def _bounded_normal_gradient(forward: Forward, upstream: Tensor) -> list[Tensor | None]:
-    """Each sample keeps its quantile between the bounds as the parameters move."""
+    """A sample keeps its quantile as a bound moves. As in TensorFlow, the mean and the scale
+    act as if the bounds moved with them.
+    """
     mean, scale, low, high = parameters = forward.inputs[2:]
     dtype: DType = mean.dtype
     x, a, b = (
@@ -212,5 +214,5 @@ def _bounded_normal_gradient(forward: Forward, upstream: Tensor) -> list[Tensor 
     quantile = (cdf_x - cdf_a) / (cdf_b - cdf_a)
     by_low = raw.Exp(0.5 * (x * x - a * a)) * (1 - quantile)
     by_high = raw.Exp(0.5 * (x * x - b * b)) * quantile
-    slopes = [1 - by_low - by_high, x - a * by_low - b * by_high, by_low, by_high]
+    slopes = [1, x, by_low, by_high]
     return [None, None, *(unbroadcast(upstream * s, p) for s, p in zip(slopes, parameters))]
