@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from tensorlet.compiler.symbolic import Size, exact_quotient, same
+from tensorlet.compiler.symbolic import Size, exact_quotient, same, unguarded_quotient
 
 Layout: TypeAlias = tuple[tuple[Size, Size], ...]
 
@@ -45,7 +45,7 @@ def split(layout: Layout, sizes: Sequence[Size]) -> list[Layout] | None:
         while not same(wanted, 1):
             size, stride = loops.pop() if loops else (1, 0)
             # The totals are known to agree, so the outermost loop holds whatever is left.
-            left = exact_quotient(size, wanted) if loops else size // wanted
+            left = (exact_quotient if loops else unguarded_quotient)(size, wanted)
             if left is not None:
                 part.append((wanted, stride))
                 if not same(left, 1):
@@ -64,7 +64,5 @@ def peel(layout: Layout, columns: Size) -> tuple[Layout, Size] | None:
     if same(columns, 1) or not layout:
         return layout, 0
     *outer, (size, stride) = layout
-    if not (outer or columns):  # an empty tensor, such as a margin that this call lacks
-        return None
-    left = exact_quotient(size, columns) if outer else size // columns
+    left = (exact_quotient if outer else unguarded_quotient)(size, columns)
     return None if left is None else (coalesce([*outer, (left, stride * columns)]), stride)

@@ -44,6 +44,9 @@ class Symbols:
             self.atoms.append(Atom(op, left, right, hint))
         return self._known[name]
 
+    def hint_of(self, terms: Terms) -> int:
+        return sum(c * math.prod(self.atoms[a].hint for a in m) for m, c in terms.items())
+
     def note_zero(self, zero: Sym) -> None:
         """Learn from an equation that pins a symbol down, for a second, simpler trace."""
         unknowns = {monomial: c for monomial, c in zero.terms.items() if monomial}
@@ -95,8 +98,7 @@ class Sym:
         if divisor < 0:
             return -self // -divisor
         whole = {m: c // divisor for m, c in self.terms.items() if not m or c % divisor == 0}
-        value = sum(c * math.prod(self.symbols.atoms[a].hint for a in m) for m, c in whole.items())
-        quotient = self._make(whole, value)
+        quotient = self._make(whole, self.symbols.hint_of(whole))
         rest = self - quotient * divisor
         if isinstance(rest, int):
             return quotient
@@ -105,9 +107,7 @@ class Sym:
     def __rfloordiv__(self, dividend: Size) -> Size:
         if not self:
             raise ZeroDivisionError("integer division by zero")
-        if (quotient := exact_quotient(dividend, self)) is not None:
-            return quotient
-        return self.symbols.atom("floordiv", plain(dividend), self, hint(dividend) // self.hint)
+        return unguarded_quotient(dividend, self)
 
     def __mod__(self, divisor: Size) -> Size:
         return self - self // divisor * divisor
@@ -222,7 +222,7 @@ def exact_quotient(a: Size, b: Size) -> Size | None:
         return 1
     if not isinstance(a, Sym):
         return a // b if not isinstance(b, Sym) and a % b == 0 else None
-    if hint(b) == 0 or a.hint % hint(b):
+    if same(b, 0) or (hint(b) and a.hint % hint(b)):
         return None
     divisor, rest, quotient = _terms(b), dict(a.terms), {}
     leading = max(divisor, key=_degree_order)
@@ -235,7 +235,16 @@ def exact_quotient(a: Size, b: Size) -> Size | None:
         for monomial, c in _product({factor: quotient[factor]}, divisor).items():
             if remainder := rest.pop(monomial, 0) - c:
                 rest[monomial] = remainder
-    return a._make(quotient, a.hint // hint(b))
+    return a._make(quotient, a.symbols.hint_of(quotient))
+
+
+def unguarded_quotient(a: Size, b: Size) -> Size:
+    """`a // b`, for uses to which the result makes no difference in a call where `b` is 0."""
+    if not isinstance(b, Sym):
+        return a // b
+    if (quotient := exact_quotient(a, b)) is not None:
+        return quotient
+    return b.symbols.atom("floordiv", plain(a), b, b.hint and hint(a) // b.hint)
 
 
 def _degree_order(monomial: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:
