@@ -6,14 +6,16 @@ there are as few regions as the dependencies allow.
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 
+from tensorlet.compiler.executable import MOST_VALUES
 from tensorlet.compiler.lowering import LOWERINGS
 from tensorlet.compiler.lowering.table import ANY, HEAVY, INDICES
 from tensorlet.compiler.passes.folding import is_plain
 from tensorlet.compiler.passes.functions import REGION, STRUCTURED, functions_of, structured_attrs
-from tensorlet.compiler.sizes import OF_SHAPE
+from tensorlet.compiler.sizes import OF_SHAPE, keeps_symbols
 from tensorlet.core import dtypes, settings
 from tensorlet.graph.graph import Body, Function, Graph, Node, SymbolicTensor, ancestors
 from tensorlet.graph.registry import BoundKernel, Effect
@@ -31,7 +33,7 @@ def deciding_tensors(body: Body) -> set[SymbolicTensor]:
                 within = deciding_tensors(function.body)
                 deciding.update(t for t, p in zip(node.inputs, function.body.inputs) if p in within)
         elif lowering := LOWERINGS.get(node.type):
-            deciding.update(node.inputs[position] for position in lowering.known_inputs(node))
+            deciding.update(node.inputs[position] for position in lowering.deciding_inputs(node))
         if node.type not in OF_SHAPE and is_plain(node) and not deciding.isdisjoint(node.outputs):
             deciding.update(node.inputs)
     return deciding
@@ -59,7 +61,30 @@ def _shape_arithmetic(body: Body) -> set[Node]:
 
 
 def _compilable(body: Body, arithmetic: set[Node]) -> set[Node]:
-    return arithmetic | set(filter(_has_lowering, body.graph.nodes.values()))
+    """Where a shape depends on the data, the host takes the last step to it.
+
+    What follows is then a region of its own, which gets those sizes as an input.
+    """
+    able = arithmetic | set(filter(_has_lowering, body.graph.nodes.values()))
+    from_data: set[Node] = set()  # compiled nodes whose results tracing cannot know
+    for node in body.graph.nodes.values():
+        if node not in able or node in arithmetic:
+            continue
+        for position in LOWERINGS[node.type].deciding_inputs(node) if node.type != "While" else ():
+            if (source := node.inputs[position].node) in from_data:
+                from_data.remove(source)
+                able.remove(source)
+        sources = [tensor for tensor in node.inputs if tensor.node.type != "Const"]
+        is_formula = keeps_symbols(node) and not any(
+            tensor.node in from_data or _is_large(tensor) for tensor in sources
+        )
+        if node.type == "While" or not (is_formula or not sources):
+            from_data.add(node)
+    return able
+
+
+def _is_large(tensor: SymbolicTensor) -> bool:
+    return math.prod(size or 1 for size in tensor.dims or ()) > MOST_VALUES
 
 
 def _has_lowering(node: Node) -> bool:
@@ -159,10 +184,10 @@ def partition(body: Body, make: RegionMaker, refused: Collection[str] = ()) -> B
         exported.update(t for t in node.inputs if stages.get(t.node) != stage)
 
     copier, least = _Copier(body.inputs), 0 if settings.compile_everything() else HEAVY
-    valued = deciding_tensors(body) | {t for node in arithmetic for t in node.outputs}
+    sizes = {tensor for node in arithmetic for tensor in node.outputs}
     for stage, nodes in sorted(by_stage.items()):
         if stage % 2 and sum(_cost(node) for node in nodes if node not in arithmetic) >= least:
-            copier.add_region(nodes, exported, valued, make)
+            copier.add_region(nodes, exported, sizes, make)
         else:
             for node in nodes:
                 copier.add(node, make)
@@ -198,7 +223,7 @@ class _Copier:
         self,
         nodes: Sequence[Node],
         exported: set[SymbolicTensor],
-        valued: set[SymbolicTensor],
+        sizes: set[SymbolicTensor],
         make: RegionMaker,
     ) -> None:
         inside = set(nodes)
@@ -208,10 +233,12 @@ class _Copier:
         inner = _Copier(inputs)
         for node in nodes:
             inner.add(node)
-        positions = [i for i, t in enumerate(inputs) if t in valued and t.dtype in INDICES]
+        body = inner.body(outputs, ())
+        valued = deciding_tensors(body) | {inner.tensors[t] for t in inputs if t in sizes}
+        positions = [i for i, t in enumerate(body.inputs) if t in valued and t.dtype in INDICES]
         # It is no op of the registry's, so it starts as one that has no outputs.
         region = self.graph.add_node("NoOp", list(map(self.tensor, inputs)), {}, nodes[-1].name)
-        region.type, region.attrs = REGION, {"kernel": make(inner.body(outputs, ()), positions)}
+        region.type, region.attrs = REGION, {"kernel": make(body, positions)}
         region.outputs = [SymbolicTensor(region, i, t.dtype) for i, t in enumerate(outputs)]
         self.tensors.update(zip(outputs, region.outputs))
 

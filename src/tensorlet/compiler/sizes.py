@@ -72,6 +72,13 @@ def run_kernel(node: Node, arrays: Sequence[Array]) -> list[Array]:
         return node.definition.bind(node.attrs)(*operands)
 
 
+def keeps_symbols(node: Node) -> bool:
+    """Whether `evaluate` gives a node's results as formulas, which serve other operands too."""
+    lowering = LOWERINGS.get(node.type)
+    is_simple = node.type in _ARITHMETIC or node.type in _FOLDS or (lowering and lowering.moves)
+    return bool(is_simple) and all(t.dtype in INDICES for t in (*node.inputs, *node.outputs))
+
+
 def evaluate(node: Node, arrays: Sequence[Array]) -> list[Array] | None:
     """A node's results with their symbols intact, or None if it is not that kind of op."""
     dtype = node.outputs[0].dtype

@@ -56,9 +56,9 @@ def _trace(
         dims = (
             tensor.dims if tensor.dims and len(tensor.dims) == array.ndim else [None] * array.ndim
         )
-        has_values = position in valued and array.size <= MOST_VALUES
-        shape = [number(n, has_values or n == dim or not n) for n, dim in zip(array.shape, dims)]
-        if has_values or not array.size:
+        has_values = (position in valued and array.size <= MOST_VALUES) or not array.size
+        shape = [number(n, has_values or n == dim) for n, dim in zip(array.shape, dims)]
+        if has_values:
             elements = [number(value, False) for value in array.reshape(-1).tolist()]
             values.append(sizes.settled(elements, tensor.dtype).reshape(array.shape))
         else:
@@ -108,7 +108,7 @@ class _Tracer:
             if not is_symbolic and not all(operand.size for operand in operands):
                 decides = True  # a shape with nothing in it, as a rule
         makes_list = node.type.startswith("TensorList")
-        if is_known and decides and not makes_list:
+        if is_known and (decides or node.type not in LOWERINGS) and not makes_list:
             return sizes.run_kernel(node, operands)
         results = self._lower(node, operands)
         if is_known and not is_symbolic and not makes_list:
@@ -121,10 +121,11 @@ class _Tracer:
         expect(node.type in LOWERINGS, "its operands are known only at run time")
         assert node.definition
         lowering = LOWERINGS[node.type]
-        known = lowering.known_inputs(node)
+        known, deciding = lowering.known_inputs(node), lowering.deciding_inputs(node)
         for position, (operand, tensor) in enumerate(zip(operands, node.inputs)):
             if position in known:
-                expect(isinstance(operand, np.ndarray), "its shape depends on the data")
+                is_usable = isinstance(operand, np.ndarray) or position not in deciding
+                expect(is_usable, "its shape depends on the data")
             elif not isinstance(operand, List):
                 expect(tensor.dtype in lowering.dtypes, f"a {tensor.dtype.name} operand")
                 operands = [

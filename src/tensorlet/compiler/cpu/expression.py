@@ -147,6 +147,9 @@ class Expression:
         dtype = node.inputs[-1].dtype
         if node.function == "cast":
             return elementwise.cast(operands[0], dtype, node.dtype)
+        if node.function == "checked":
+            self.kernel.fault_if((~operands[0] & lanes.mask if lanes.mask else ~operands[0]).any())
+            return operands[1]
         if node.function == "div" and dtype.is_integer:
             return elementwise.divide_integers(self.kernel, dtype, operands[0], operands[1], lanes)
         return elementwise.compute(node.function, dtype, *operands)

@@ -20,9 +20,13 @@ from tensorlet.compiler.lowering.table import (
     alike,
     lowers,
 )
+from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.graph.registry import Rule
 from tensorlet.ops.activations import SELU_SCALE, SELU_SCALE_ALPHA
+
+# The high part has 26 bits, so its product with the half turns in the largest angle is exact.
+_PI_HIGH, _PI_LOW, _LARGEST_ANGLE = 52707178 / 2**24, 3.178650954705639e-08, 1e8
 
 
 def _function(name: str) -> Callable[..., View]:
@@ -82,8 +86,22 @@ def _power(x: View, y: View) -> View:
     )
 
 
-def _scaled(dy: View, slope: View) -> View:
-    return dy.equals(0).select(0, dy * slope)
+def _sine(x: View, quarter_turns: int) -> View:
+    """Of `x` plus 0 or 1 quarter turns. The rare angle that is too large is left to NumPy."""
+    is_served = ~((abs(x) > _LARGEST_ANGLE) & (abs(x) < math.inf))
+    wide = cast(elementwise("checked", is_served, x), dtypes.float64)
+    whole = elementwise("rint", wide * (1 / math.pi) + quarter_turns / 2)
+    turns = whole - quarter_turns / 2
+    rest = cast(wide - turns * _PI_HIGH - turns * _PI_LOW, x.dtype)
+    square, series = rest * rest, build.as_view(1 / math.factorial(13), x.dtype)
+    for power in range(11, 0, -2):
+        series = 1 / math.factorial(power) - series * square
+    sine = rest * series
+    return (cast(whole, dtypes.int32) & 1).equals(0).select(sine, -sine)
+
+
+def _scaled(dy: View, *factors: View) -> View:
+    return dy.equals(0).select(0, reduce(mul, factors, dy))
 
 
 def _paired(rule: Rule) -> Rule:
@@ -154,7 +172,7 @@ _register(
         "TanhGrad": _paired(lambda y, dy: dy * (1 - y * y)),
         "SigmoidGrad": _paired(lambda y, dy: dy * y * (1 - y)),
         "SqrtGrad": _paired(lambda y, dy: _scaled(dy, 0.5 / y)),
-        "RsqrtGrad": _paired(lambda y, dy: _scaled(dy * -0.5, y * y * y)),
+        "RsqrtGrad": _paired(lambda y, dy: _scaled(dy * -0.5, y, y * y)),
         "ReciprocalGrad InvGrad": _paired(lambda y, dy: _scaled(dy, -y * y)),
         "EluGrad": _paired(lambda dy, y: (y < 0).select((y + 1) * dy, dy)),
         "SeluGrad": _paired(lambda dy, y: dy * (y < 0).select(y + SELU_SCALE_ALPHA, SELU_SCALE)),
@@ -170,6 +188,8 @@ _register(
         },
         "Erf": _function("erf"),
         "Erfc": _function("erfc"),
+        "Sin": lambda x: _sine(x, 0),
+        "Cos": lambda x: _sine(x, 1),
         "Pow": _power,
         "Elu": lambda x: (x < 0).select(expm1(x), x),
         "Selu": lambda x: (x < 0).select(expm1(x) * SELU_SCALE_ALPHA, x * SELU_SCALE),

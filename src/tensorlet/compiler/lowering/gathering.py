@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+from functools import partial
+
 from tensorlet.compiler import build
 from tensorlet.compiler.build import as_view, cast, take
 from tensorlet.compiler.ir import View, expect
@@ -42,9 +46,13 @@ def _scale(size: Size, output: Size, align_corners: bool) -> View:
 
 def _positions(size: Size, output: Size, align_corners: bool, centred: bool) -> View:
     steps = cast(build.iota(output), dtypes.float32)
-    scaled = (steps + 0.5 if centred else steps) * _scale(size, output, align_corners)
-    # Rounded in memory, so that what follows cannot fuse with the product.
-    return build.concatenate([scaled, build.full([1], 0, dtypes.float32)], 0).slice(0, 0, output)
+    return _rounded((steps + 0.5 if centred else steps) * _scale(size, output, align_corners))
+
+
+def _rounded(x: View) -> View:
+    """By way of memory, so that a product cannot fuse with a sum that follows."""
+    stored = build.concatenate([x.reshape([x.size]), build.full([1], 0, x.dtype)], 0)
+    return stored.slice(0, 0, x.size).reshape(x.shape)
 
 
 def _pixels(x: View, positions: View, axis: int) -> View:
@@ -88,3 +96,47 @@ def resize_bilinear(x: View, size: Array, *, align_corners: bool, half_pixel_cen
         low, high = _pixels(x, below, axis), _pixels(x, above, axis)
         x = low + (high - low) * (positions - below).reshape([sizes[axis - 1], *[1] * (3 - axis)])
     return x
+
+
+def _crop_positions(boxes: View, axis: int, size: Size, count: Size) -> tuple[View, View]:
+    """[boxes, count]: where a crop's rows or columns lie in the image, and whether they do."""
+    start, stop = boxes.slice(1, axis, 1), boxes.slice(1, axis + 2, 1)
+    last, gaps = (cast(as_view(n - 1, dtypes.int32), dtypes.float32) for n in (size, count))
+    if count > 1:
+        steps = cast(build.iota(count), dtypes.float32) * ((stop - start) * last / gaps)
+        positions = _rounded(start * last) + _rounded(steps)
+    else:
+        positions = _rounded((start + stop) * 0.5 * last)
+    inside = (positions >= 0) & (positions <= last)
+    return inside.select(positions, 0), inside
+
+
+@lowers("CropAndResize", NUMBERS, known=[3], cost=HEAVY)
+def crop_and_resize(
+    x: View, boxes: View, owners: View, size: Array, *, method: str, extrapolation_value: float
+) -> View:
+    sizes = _output_sizes(x, size, False, False)
+    expect(owners.ndim == 1 and boxes.shape == (owners.shape[0], 4))
+    (batch, height, width, channels), count = x.shape, owners.shape[0]
+    boxes = build.elementwise("checked", abs(boxes) < math.inf, boxes)
+    owners = build.elementwise("checked", (owners >= 0) & (owners < batch), owners)
+    rows, columns = (
+        [each.reshape(shape) for each in _crop_positions(boxes, axis, x.shape[1 + axis], n)]
+        for axis, n, shape in zip((0, 1), sizes, ([count, sizes[0], 1], [count, 1, sizes[1]]))
+    )
+    pixels = x.reshape([batch * height * width, channels])
+    first_row = cast(owners, dtypes.int64).reshape([count, 1, 1]) * height
+
+    def pixel(row: View, column: View) -> View:
+        place = (first_row + cast(row, dtypes.int64)) * width + cast(column, dtypes.int64)
+        return cast(take(pixels, place, 0), dtypes.float32)
+
+    def sampled(at: View, read: Callable[[View], View]) -> View:
+        below = build.elementwise("floor", at)
+        if method == "nearest":
+            return read(below + (at - below) * 2)
+        low, high = read(below), read(-build.elementwise("floor", -at))
+        return low + (high - low) * (at - below).reshape([*at.shape, 1])
+
+    crops = sampled(rows[0], lambda row: sampled(columns[0], partial(pixel, row)))
+    return (rows[1] & columns[1]).reshape([count, *sizes, 1]).select(crops, extrapolation_value)

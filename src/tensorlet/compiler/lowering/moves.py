@@ -7,6 +7,8 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from tensorlet.compiler import build
 from tensorlet.compiler.ir import View, expect
 from tensorlet.compiler.lowering.table import (
@@ -22,6 +24,7 @@ from tensorlet.compiler.lowering.table import (
 from tensorlet.compiler.symbolic import Size, ceil_div, hint, plain, product
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.shapes import Dims
+from tensorlet.graph.graph import Node
 from tensorlet.ops.slicing import index_items, taking_masks
 
 moves = partial(lowers, cost=FREE, moves=True)
@@ -125,9 +128,38 @@ def _strided_spans(
     return spans, result
 
 
-@moves("StridedSlice", known=[1, 2, 3])
+def _bounds_of_indexing(node: Node) -> list[int]:
+    """The bounds of a slice such as `x[:, i]`, whose shape does not depend on them."""
+    attrs, (count, *_) = node.attrs, node.inputs[3].dims or [None]
+    settled = attrs["ellipsis_mask"] | attrs["new_axis_mask"] | attrs["shrink_axis_mask"]
+    settled |= attrs["begin_mask"] & attrs["end_mask"]
+    return [1, 2] if count and ~settled & ((1 << min(count, 64)) - 1) == 0 else []
+
+
+def _indexed(x: View, begin: View, strides: Array, masks: Any) -> View:
+    steps = [int(step) for step in vector(strides)]
+    positions = range(len(steps))
+    for axis, item in enumerate(index_items(x.ndim, positions, positions, steps, masks)):
+        if item is None:
+            x = _with_new_axis(x, axis)
+        elif isinstance(item, slice):
+            x = x.slice(axis, *_span(x.shape[axis], slice(None, None, item.step or 1)))
+        else:
+            index = begin.slice(0, item, 1)
+            x = build.take(x, (index < 0).select(index + x.shape[axis], index), axis)
+    return x
+
+
+@moves("StridedSlice", known=[1, 2, 3], optional=_bounds_of_indexing)
 @taking_masks
-def strided_slice(x: View, begin: Array, end: Array, strides: Array, masks: Any) -> View:
+def strided_slice(x: View, begin: Any, end: Any, strides: Array, masks: Any) -> View:
+    if isinstance(begin, View) or isinstance(end, View):
+        expect(begin.shape == end.shape == strides.shape)
+        zeros = np.zeros_like(strides)
+        _, shape = _strided_spans(x.shape, zeros, zeros, strides, masks)
+        dtype = (begin if isinstance(begin, View) else end).dtype
+        expect(dtype in INDICES)
+        return _indexed(x, build.as_view(begin, dtype), strides, masks).reshape(shape)
     spans, shape = _strided_spans(x.shape, begin, end, strides, masks)
     for axis, span in enumerate(spans):
         x = x.slice(axis, *span)
@@ -141,9 +173,22 @@ def strided_slice_grad(
 ) -> View:
     sizes = vector(shape)
     spans, sliced = _strided_spans(sizes, begin, end, strides, masks)
-    expect(list(dy.shape) == sliced and all(step == 1 for _, _, step in spans))
-    margins = [(start, size - start - count) for size, (start, count, _) in zip(sizes, spans)]
-    return build.pad(dy.reshape(count for _, count, _ in spans), margins)
+    expect(list(dy.shape) == sliced)
+    dy, margins = dy.reshape(count for _, count, _ in spans), []
+    for axis, (size, (start, count, step)) in enumerate(zip(sizes, spans)):
+        if step < 0:
+            dy, start = dy.slice(axis, count - 1, count, -1), start + (count - 1) * step
+        dy = _spread_out(dy, axis, abs(step)) if abs(step) > 1 and count > 1 else dy
+        margins.append((start, size - start - dy.shape[axis]))
+    return build.pad(dy, margins)
+
+
+def _spread_out(x: View, axis: int, step: int) -> View:
+    """With zeros between the elements along an axis."""
+    before, count, after = x.shape[:axis], x.shape[axis], x.shape[axis + 1 :]
+    gaps = [(0, step - 1 if each == axis + 1 else 0) for each in range(x.ndim + 1)]
+    spread = build.pad(_with_new_axis(x, axis + 1), gaps).reshape([*before, count * step, *after])
+    return spread.slice(axis, 0, (count - 1) * step + 1)
 
 
 @moves("Slice", known=[1, 2])

@@ -25,7 +25,8 @@ INDICES = frozenset([dtypes.int32, dtypes.int64])
 class Lowering(NamedTuple):
     """`rule` is called as kernels are, with Views. It must refuse whatever the kernel refuses.
 
-    The inputs at `known` come as arrays instead, whose elements may be symbolic sizes.
+    The inputs at `known` come as arrays instead, whose elements may be symbolic sizes. Those of
+    them that `optional` lists for a node come as Views if they are not known until it runs.
     """
 
     rule: Rule
@@ -33,10 +34,15 @@ class Lowering(NamedTuple):
     known: Sequence[int]
     cost: int
     moves: bool  # whether it only picks and arranges elements
+    optional: Callable[[Node], Sequence[int]]
 
     def known_inputs(self, node: Node) -> set[int]:
         count = len(node.inputs)
         return {position % count for position in self.known if position < count}
+
+    def deciding_inputs(self, node: Node) -> set[int]:
+        """Those that must be known, because they decide a shape."""
+        return self.known_inputs(node).difference(self.optional(node))
 
 
 # A region is worth compiling once its ops' costs add up to HEAVY.
@@ -50,9 +56,11 @@ def lowers(
     known: Sequence[int] = (),
     cost: int = LIGHT,
     moves: bool = False,
+    optional: Callable[[Node], Sequence[int]] = lambda node: (),
 ) -> Callable[[R], R]:
     def register(rule: R) -> R:
-        LOWERINGS.update(dict.fromkeys(names.split(), Lowering(rule, types, known, cost, moves)))
+        lowering = Lowering(rule, types, known, cost, moves, optional)
+        LOWERINGS.update(dict.fromkeys(names.split(), lowering))
         return rule
 
     return register

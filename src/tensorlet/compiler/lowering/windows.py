@@ -12,6 +12,8 @@ from functools import reduce
 from operator import add, mul
 from typing import Any
 
+import numpy as np
+
 from tensorlet.compiler import build, winograd
 from tensorlet.compiler.ir import View, expect
 from tensorlet.compiler.layout import peel
@@ -258,9 +260,14 @@ def _input_shape(window: Window, sizes: Array) -> list[Size]:
 @_lowers("Conv3DBackpropInputV2", 5, known=[0])
 def convolution_by_input(window: Window, sizes: Array, filters: View, dy: View) -> View:
     shape, dy, rank = _input_shape(window, sizes), _to_last(window, dy), window.rank
-    expect(filters.ndim == rank and filters.shape[-2:] == (shape[-1], dy.shape[-1]))
-    swapped = filters.transpose([*range(rank - 2), rank - 1, rank - 2])
-    axes = _axes(window, shape[1:-1], filters.shape[:-2])
+    expect(filters.ndim == rank and filters.shape[-1] == dy.shape[-1])
+    *sides, depth, columns = filters.shape
+    groups = shape[-1] // depth
+    expect(groups * depth == shape[-1] and columns % groups == 0)
+    by_group = filters.reshape([*sides, depth, groups, columns // groups])
+    swapped = by_group.transpose([*range(rank - 2), rank, rank - 1, rank - 2])
+    swapped = swapped.reshape([*sides, columns // groups, shape[-1]])
+    axes = _axes(window, shape[1:-1], sides)
     dx = _transposed(shape, axes, [dy], lambda taps, p: _convolved(p, _taps_of(swapped, taps)))
     return _from_last(window, dx)
 
@@ -327,6 +334,7 @@ def _each_tap(patches: View) -> list[View]:
 
 
 @_lowers("MaxPoolGrad", 4)
+@_lowers("MaxPool3DGrad", 5)
 def max_pool_grad(window: Window, x: View, y: View, dy: View, taps: Sequence[int]) -> View:
     x, y, dy = (_to_last(window, each) for each in (x, y, dy))
     axes = _pool_axes(window, x.shape[1:-1], taps)
@@ -339,13 +347,13 @@ def max_pool_grad(window: Window, x: View, y: View, dy: View, taps: Sequence[int
         best = build.elementwise("at_least", best, value)
 
     if all(a.taps == a.stride and a.output * a.taps == a.size for a in axes):
-        batch, height, width, channels = dy.shape
-        numbers = build.iota(math.prod(taps)).reshape([taps[0], 1, taps[1], 1])
-        winner, dy = (each.reshape([batch, height, 1, width, 1, channels]) for each in (winner, dy))
+        numbers = build.iota(math.prod(taps)).reshape(n for count in taps for n in (count, 1))
+        spread = [dy.shape[0], *(n for size in dy.shape[1:-1] for n in (size, 1)), dy.shape[-1]]
+        winner, dy = winner.reshape(spread), dy.reshape(spread)
         return _from_last(window, winner.equals(numbers).select(dy, 0).reshape(x.shape))
 
     def routed(met: Sequence[range], gradients: View, winners: View) -> View:
-        numbers = [row * taps[1] + column for row, column in itertools.product(*met)]
+        numbers = [int(np.ravel_multi_index(tap, taps)) for tap in itertools.product(*met)]
         each = zip(numbers, _each_tap(gradients), _each_tap(winners))
         return reduce(add, [won.equals(number).select(g, 0) for number, g, won in each])
 
