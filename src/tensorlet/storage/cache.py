@@ -53,6 +53,8 @@ def get(action: str) -> Array | None:
     try:
         with open(record := os.path.join(folder, _RECORDS, action), "rb") as file:
             named, wanted, size = file.read(256).decode().split()
+            if not _is_trusted(os.fstat(file.fileno())):
+                return None
         with open(blob := os.path.join(folder, _BLOBS, f"{int(wanted, 16):032x}"), "rb", 0) as raw:
             if named != action or os.fstat(raw.fileno()).st_size != int(size):
                 return None
@@ -70,16 +72,19 @@ def get(action: str) -> Array | None:
 
 def put(action: str, data: bytes | Array) -> None:
     """Store a result, if the disk allows. An array must be flat bytes."""
-    if (folder := _trusted_folder()) is None or len(data) > size_limit():
+    # Trimming reads the whole folder, so it makes room for more than this one entry.
+    room = size_limit() // 16
+    if (folder := _trusted_folder()) is None or len(data) > size_limit() - room:
         return
-    name = digest(data)
+    record = f"{action} {(name := digest(data))} {len(data)}".encode()
+    _untrimmed[folder] = _untrimmed.get(folder, room) + len(data) + len(record)
     with suppress(OSError):
         _write(os.path.join(folder, _BLOBS, name), data)
-        _write(os.path.join(folder, _RECORDS, action), f"{action} {name} {len(data)}".encode())
-        _untrimmed[folder] = _untrimmed.get(folder, size_limit()) + len(data)
-        if _untrimmed[folder] > size_limit() // 16:
-            _untrimmed[folder] = 0
-            _trim(folder, size_limit())
+        _write(os.path.join(folder, _RECORDS, action), record)
+    if _untrimmed[folder] > room:
+        _untrimmed[folder] = 0
+        with suppress(OSError):
+            _trim(folder, size_limit() - room)
 
 
 def file_digest(path: str) -> str:
@@ -121,11 +126,14 @@ def _trusted_folder() -> str | None:
     try:
         if not os.path.isdir(folder):
             os.makedirs(folder, 0o700, exist_ok=True)
-        stat = os.stat(folder)
+        return folder if _is_trusted(os.stat(folder)) else None
     except OSError:
         return None
-    # Root may have filled it while building an image that another user runs.
-    return folder if stat.st_uid in (os.getuid(), 0) and not stat.st_mode & 0o022 else None
+
+
+def _is_trusted(stat: os.stat_result) -> bool:
+    """Root may have filled the cache while building an image that another user runs."""
+    return stat.st_uid in (os.getuid(), 0) and not stat.st_mode & 0o022
 
 
 def _write(path: str, data: bytes | Array) -> None:
