@@ -18,6 +18,9 @@ from tensorlet.core.version import __version__
 COMMANDS = (
     "run",
     "show",
+    "bench",
+    "compile",
+    "cache",
 )
 
 

@@ -28,6 +28,8 @@ from tensorlet.storage import cache
 
 # Constants this large are nearly always weights, which executables for other sizes share.
 _SHARED_BYTES = 1 << 14
+# Each hears the steps of every region that is compiled rather than found in the cache.
+LISTENERS: list[Callable[[list[Step]], None]] = []
 
 
 def compile_region(
@@ -48,6 +50,8 @@ def compile_region(
     with ThreadPoolExecutor(threads, "tensorlet-compile") as compilers:
         build = functools.cache(lambda text: compilers.submit(code_for, text, target))
         steps = schedule(Machine(target, threads, Storage(nodes, slots), build), nodes, outputs)
+        for listener in LISTENERS:
+            listener(steps)
         writer = _Writer(traced, steps, first_output + len(traced.outputs))
         return writer.executable(body, lambda text: build(text).result())
 

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import ctypes
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from tensorlet.compiler.cpu import abi
+from tensorlet.compiler.cpu.machine_code import LoadedCode, code_for
+from tensorlet.compiler.cpu.runner import peak_function
+from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.executable import LIVE_PLANS, Plan
 from tensorlet.compiler.passes.functions import REGION
 from tensorlet.core.dtypes import Array
 from tensorlet.graph.graph import Node
 from tensorlet.graph.registry import BoundKernel
 from tensorlet.runtime.interpreter import LIVE_INTERPRETERS
+
+_PEAK_TASKS, _PEAK_ROUNDS = 20, 8  # a task takes about half a millisecond
 
 
 @dataclass
@@ -43,6 +50,25 @@ def profile(call: Callable[[], object]) -> list[Timing]:
         call()
     # A region's time is that of its kernels.
     return timings + [each for each in clock.timings.values() if each.kind != REGION]
+
+
+def peak_flops(target: Target, threads: int) -> float:
+    """The best rate, per second, at which that many threads do nothing but multiply and add."""
+    function, flops = peak_function(target)
+    code = LoadedCode([code_for(function.text(), target)])
+    kernel = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 4)(code.addresses[0])
+
+    def work(thread: int) -> None:
+        for task in range(_PEAK_TASKS):
+            kernel(0, 0, task, thread)
+
+    def seconds() -> float:
+        started = time.perf_counter()
+        list(workers.map(work, range(threads)))
+        return time.perf_counter() - started
+
+    with ThreadPoolExecutor(threads) as workers:
+        return threads * _PEAK_TASKS * flops / min(seconds() for _ in range(_PEAK_ROUNDS))
 
 
 class _HostClock:

@@ -1,0 +1,94 @@
+"""Fills the cache ahead of time, and writes out the code that a model runs."""
+
+from __future__ import annotations
+
+import csv
+import io
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tensorlet.compiler import pipeline
+from tensorlet.compiler.cpu import codegen
+from tensorlet.compiler.cpu.target import Target, current_target
+from tensorlet.compiler.steps import Launch, Step
+from tensorlet.core import settings
+from tensorlet.core.errors import (
+    FailedPreconditionError,
+    PermissionDeniedError,
+    ResourceExhaustedError,
+)
+from tensorlet.formats.files import write_whole
+from tensorlet.storage import cache
+
+# Loads a model afresh, and runs it once.
+Trial = Callable[[], object]
+
+
+def fill_cache(trial: Trial) -> int:
+    """Gives the number of steps that had to be compiled."""
+    _target()
+    if not (usage := cache.usage()).usable:
+        raise PermissionDeniedError(
+            f"The cache {usage.folder} cannot be used: it must be a folder of your own, to which "
+            "nobody else can write.\nRun `chmod go-w` on it, or set TENSORLET_CACHE."
+        )
+    count = len(_newly_compiled(trial))
+    if count and _newly_compiled(trial):
+        raise ResourceExhaustedError(
+            f"The cache {usage.folder} did not keep the model.\nSee that its disk is writable and "
+            f"has room, and that TENSORLET_CACHE_BYTES ({usage.limit:,}) exceeds the weights."
+        )
+    return count
+
+
+def emit(trial: Trial, folder: str) -> int:
+    """Write each kernel's IR and assembly, and a list of the steps. Gives the kernels' number."""
+    target, names, rows = _target(), dict[str, str](), [["node", "kernel", "routines"]]
+    with _empty_cache():
+        launches = _newly_compiled(trial)
+
+    def named(text: str, kind: str) -> str:
+        return names.setdefault(text, f"{len(names):03}-{kind}")
+
+    for launch in launches:
+        kernel = named(launch.text, launch.kind)
+        routines = {named(each, "routine") for each in launch.arguments if isinstance(each, str)}
+        rows.append([launch.label, kernel, " ".join(sorted(routines))])
+    csv.writer(listing := io.StringIO(), "excel-tab", lineterminator="\n").writerows(rows)
+    files = {"kernels.tsv": listing.getvalue()}
+    for text, name in names.items():
+        files |= {f"{name}.ll": f"{text}\n", f"{name}.s": codegen.assembly(text, target)}
+    for name, contents in files.items():
+        write_whole(os.path.join(folder, name), [contents.encode()])
+    return len(names)
+
+
+def _target() -> Target:
+    if not settings.jit_enabled():
+        raise FailedPreconditionError("TENSORLET_JIT=0 turns the compiler off.\nUnset it.")
+    if (target := current_target()) is None:
+        raise FailedPreconditionError("tensorlet generates no code for this kind of processor.")
+    return target
+
+
+def _newly_compiled(trial: Trial) -> list[Launch]:
+    steps: list[Step] = []
+    pipeline.LISTENERS.append(steps.extend)
+    try:
+        trial()
+    finally:
+        pipeline.LISTENERS.remove(steps.extend)
+    return [step for step in steps if isinstance(step, Launch)]
+
+
+@contextmanager
+def _empty_cache() -> Iterator[None]:
+    usual = settings.cache_folder()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["TENSORLET_CACHE"] = folder
+        try:
+            yield
+        finally:
+            os.environ["TENSORLET_CACHE"] = usual
