@@ -1,0 +1,13 @@
+"""A few random examples of every kind, for tests that repeat them under other conditions."""
+
+from functools import partial
+
+from tests.compiler import graphs, layers
+from tests.compiler.drawing import example_of, seeds
+
+MAKERS = {family.__name__: partial(example_of, family) for family in layers.FAMILIES}
+MAKERS |= {"straight_graph": graphs.straight, "looping_graph": graphs.looping}
+
+
+def sample():
+    return ((f"{name}-{seed}", make(seed)) for seed in seeds(2) for name, make in MAKERS.items())

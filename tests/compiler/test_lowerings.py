@@ -1,0 +1,53 @@
+"""No lowering goes unused: the op table compiles each, and so compares it with TensorFlow."""
+
+import numpy as np
+
+import tensorlet as tf
+from tensorlet.compiler.lowering import LOWERINGS
+from tensorlet.runtime.profiling import profile
+from tests.compiler.comparing import check
+from tests.compiler.drawing import Example
+from tests.ops import harness
+from tests.ops.test_cases import CASES, as_in_models
+
+LISTS = {name for name in LOWERINGS if name.startswith("TensorList")}
+
+
+def is_compiled(case):
+    program, feeds, _ = harness.trace(case, as_in_models(case), harness.is_data)
+    program(*feeds)
+    timings = profile(lambda: program(*feeds))
+    return timings and all(each.compiled for each in timings)
+
+
+def test_the_op_table_compiles_every_lowering(monkeypatch):
+    monkeypatch.setenv("TENSORLET_JIT", "2")
+    missing = LOWERINGS.keys() - LISTS
+    for case in CASES:
+        if case.op in missing and not case.fails and is_compiled(case):
+            missing.remove(case.op)
+    assert not missing
+
+
+def test_every_list_op():
+    raw, typed = tf.raw_ops, {"element_dtype": tf.float32, "element_shape": [3]}
+
+    def function(x, index):
+        items = raw.TensorListFromTensor(tensor=x, element_shape=[3])
+        item = raw.TensorListGetItem(input_handle=items, index=index, **typed)
+        blank = raw.TensorListReserve(
+            num_elements=raw.TensorListLength(input_handle=items), **typed
+        )
+        filled = raw.TensorListScatterIntoExistingList(
+            input_handle=blank, tensor=-x, indices=[0, 1, 2, 3]
+        )
+        changed = raw.TensorListSetItem(input_handle=filled, index=index - 1, item=item)
+        return [
+            raw.TensorListStack(input_handle=changed, **typed),
+            raw.TensorListGather(input_handle=filled, indices=[index, 1], **typed),
+        ]
+
+    arguments = [np.arange(12, dtype=np.float32).reshape(4, 3), np.int32(2)]
+    check(Example(function, [arguments]))
+    graph = tf.function(function).get_concrete_function(*map(tf.constant, arguments)).graph
+    assert {node.type for node in graph.get_operations()} >= LISTS
