@@ -1,4 +1,4 @@
-"""No lowering goes unused: the op table compiles each, and so compares it with TensorFlow."""
+"""No lowering goes unused: each compiles some case of the op table, to TensorFlow's answer."""
 
 import numpy as np
 
@@ -8,14 +8,15 @@ from tensorlet.runtime.profiling import profile
 from tests.compiler.comparing import check
 from tests.compiler.drawing import Example
 from tests.ops import harness
-from tests.ops.test_cases import CASES, as_in_models
+from tests.ops.table import all_cases
 
 LISTS = {name for name in LOWERINGS if name.startswith("TensorList")}
 
 
 def is_compiled(case):
-    program, feeds, _ = harness.trace(case, as_in_models(case), harness.is_data)
-    program(*feeds)
+    """Every operand is an input, so that nothing is folded away."""
+    program, feeds, _ = harness.trace(case, lambda dims: dims)
+    harness.assert_outputs(case, program(*feeds), harness.run_tensorflow(case))
     timings = profile(lambda: program(*feeds))
     return timings and all(each.compiled for each in timings)
 
@@ -23,7 +24,7 @@ def is_compiled(case):
 def test_the_op_table_compiles_every_lowering(monkeypatch):
     monkeypatch.setenv("TENSORLET_JIT", "2")
     missing = LOWERINGS.keys() - LISTS
-    for case in CASES:
+    for case in all_cases():
         if case.op in missing and not case.fails and is_compiled(case):
             missing.remove(case.op)
     assert not missing

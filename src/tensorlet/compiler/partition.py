@@ -61,11 +61,15 @@ def _shape_arithmetic(body: Body) -> set[Node]:
 
 
 def _compilable(body: Body, arithmetic: set[Node]) -> set[Node]:
-    """Where a shape depends on the data, the host takes the last step to it.
+    return arithmetic | set(filter(_has_lowering, body.graph.nodes.values()))
+
+
+def _sizes_from_data(body: Body, able: set[Node], arithmetic: set[Node]) -> set[Node]:
+    """The last steps to shapes that depend on the data, which the host must take.
 
     What follows is then a region of its own, which gets those sizes as an input.
     """
-    able = arithmetic | set(filter(_has_lowering, body.graph.nodes.values()))
+    found: set[Node] = set()
     from_data: set[Node] = set()  # compiled nodes whose results tracing cannot know
     for node in body.graph.nodes.values():
         if node not in able or node in arithmetic:
@@ -73,14 +77,13 @@ def _compilable(body: Body, arithmetic: set[Node]) -> set[Node]:
         for position in LOWERINGS[node.type].deciding_inputs(node) if node.type != "While" else ():
             if (source := node.inputs[position].node) in from_data:
                 from_data.remove(source)
-                able.remove(source)
-        sources = [tensor for tensor in node.inputs if tensor.node.type != "Const"]
+                found.add(source)
         is_formula = keeps_symbols(node) and not any(
-            tensor.node in from_data or _is_large(tensor) for tensor in sources
+            tensor.node in from_data or _is_large(tensor) for tensor in node.inputs
         )
-        if node.type == "While" or not (is_formula or not sources):
+        if not (is_formula or node.type == "TensorListLength"):
             from_data.add(node)
-    return able
+    return found
 
 
 def _is_large(tensor: SymbolicTensor) -> bool:
@@ -175,6 +178,7 @@ def partition(body: Body, make: RegionMaker, refused: Collection[str] = ()) -> B
     """The body with `_Region` nodes. Nodes whose names are in `refused` stay on the host."""
     predecessors, arithmetic = _predecessors(_working_nodes(body)), _shape_arithmetic(body)
     able = {node for node in _compilable(body, arithmetic) if node.name not in refused}
+    able -= _sizes_from_data(body, able, arithmetic)
     while stranded := _with_stranded_lists(body, stages := _stages(predecessors, able)):
         able -= stranded
     by_stage: dict[int, list[Node]] = defaultdict(list)
