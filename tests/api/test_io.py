@@ -88,6 +88,16 @@ def test_sequence_examples(kind):
     same(lambda tf: tf.io.parse_single_sequence_example(SEQUENCES[0], *features(tf)))
 
 
+def test_in_a_function_of_unknown_sizes():
+    def script(tf):
+        parse = tf.function(lambda x: tf.io.parse_example(x, flat_features(tf)), autograph=False)
+        concrete = parse.get_concrete_function(tf.TensorSpec([None], tf.string))
+        shapes = {key: x.shape for key, x in concrete.structured_outputs.items()}
+        return shapes, concrete(tf.constant(EXAMPLES))
+
+    same(script)
+
+
 def random_records(count):
     rng = np.random.default_rng(count)
 

@@ -1,7 +1,9 @@
 """tf.lookup, under both libraries."""
 
 import pytest
+import tensorflow
 
+import tensorlet
 from tests.api.both import same, same_error
 
 
@@ -57,6 +59,29 @@ def test_mutable_tables(kind, reserved, default):
         return table.lookup(tf.constant(["a", "b"])), table.size()
 
     same(script)
+
+
+@pytest.mark.parametrize("loader", [tensorlet, tensorflow])
+def test_tables_are_saved(loader, tmp_path):
+    tf, words = tensorlet, tmp_path / "words"
+    words.write_text("x\nb\n")
+    model = tf.Module()
+    lines = tf.lookup.TextFileInitializer(words, tf.string, -2, tf.int64, -1)
+    model.tables = tables = [
+        tf.lookup.StaticHashTable(letters(tf), -1),
+        tf.lookup.StaticVocabularyTable(lines, 3),
+        tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, -1),
+        tf.lookup.experimental.DenseHashTable(tf.string, tf.int64, -1, "", "-"),
+    ]
+    for table in tables[2:]:
+        table.insert(["x"], [7])
+    signature = [tf.TensorSpec([None], tf.string)]
+    model.find = tf.function(lambda x: tf.stack([table[x] for table in tables]), signature)
+    tf.saved_model.save(model, tmp_path / "model")
+    words.unlink()
+    loaded = loader.saved_model.load(str(tmp_path / "model"))
+    found = loaded.find(loader.constant(["b", "x"])).numpy().tolist()
+    assert found == [[1, -1], [1, 0], [-1, 7], [-1, 7]]
 
 
 def test_tables_in_a_session():

@@ -43,6 +43,18 @@ def test_sequences(global_seed, op_seed):
     same(script, tolerance=0)
 
 
+def test_sequences_in_a_function():
+    def script(tf):
+        tf.random.set_seed(3)
+        rng = tf.random.Generator.from_seed(1)
+        function = tf.function(lambda: [*draws(tf, None), *draws(tf, 2), rng.normal([2])])
+        runs = [function(), function()]
+        tf.random.set_seed(3)
+        return runs, function()
+
+    same(script)
+
+
 def test_unseeded_numbers_differ():
     assert not np.array_equal(tensorlet.random.normal([8]), tensorlet.random.normal([8]))
 

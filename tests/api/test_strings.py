@@ -57,6 +57,17 @@ def test_any_layout(function, kind):
     same(lambda tf: plain(function(tf.strings, INPUTS[kind](tf))))
 
 
+def test_in_a_function_of_unknown_sizes():
+    def script(tf):
+        def everything(x):
+            return [function(tf.strings, x) for function in OF_ANY_STRINGS]
+
+        traced = tf.function(everything, [tf.TensorSpec([None], tf.string)], autograph=False)
+        return list(map(plain, traced(WORDS)))
+
+    same(script)
+
+
 @pytest.mark.parametrize(
     "script",
     [

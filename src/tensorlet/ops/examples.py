@@ -192,6 +192,7 @@ def _sequence_shapes(
     " ragged_values: ragged_value_types, ragged_row_splits: ragged_split_types",
     f"num_sparse: int >= 0; {_FLAT}; ragged_value_types: {_TYPES}; ragged_split_types: list(index)",
     shape=_example_shapes,
+    differences="Refuses some cut or damaged records whose readable part TensorFlow accepts.",
 )
 def parse_example(
     serialized: Array,

@@ -64,8 +64,8 @@ def _repair(text: str, errors: str, replacement: str, controls: bool) -> str:
     faults = _MALFORMED_OR_CONTROL if controls else _MALFORMED
     if not faults.search(text):
         return text
-    require(errors != "strict", "the input string is malformed")
-    return faults.sub(lambda _: replacement if errors == "replace" else "", text)
+    require(errors != "strict" or not _MALFORMED.search(text), "the input string is malformed")
+    return faults.sub(lambda _: "" if errors == "ignore" else replacement, text)
 
 
 def _encode(text: str, encoding: str) -> bytes:
@@ -154,7 +154,10 @@ def unicode_transcode(
     codec, replacement = _codec(input_encoding), _replacement(replacement_char)
 
     def transcode(data: bytes) -> bytes:
-        text = _repair(_decode(data, codec)[0], errors, replacement, replace_control_characters)
+        text = _decode(data, codec)[0]
+        if errors == "strict" and replace_control_characters:  # decoding alone lets them pass
+            require(not _MALFORMED_OR_CONTROL.search(text), "the input string is malformed")
+        text = _repair(text, errors, replacement, replace_control_characters)
         return _encode(text, output_encoding)
 
     return each(transcode, x)
