@@ -265,3 +265,9 @@ UNICODE = [
 ]
 
 CASES = SPLITTING + JOINING + CHARACTERS + PATTERNS + FORMATS + DECODING + UNICODE
+
+CONTROLS = {"input_encoding": "UTF-8", "errors": "strict", "replace_control_characters": True}
+CASES += [
+    case("UnicodeDecode", input=strings([b"a\x01"]), **CONTROLS),
+    failing("UnicodeTranscode", input=strings([b"\x01"]), output_encoding="UTF-8", **CONTROLS),
+]
