@@ -20,6 +20,7 @@ from tensorlet.ops.rules import check_rank, scalar, scalar_shape, with_rank
 _CHUNK = struct.Struct("<4sI")
 _FORMAT = struct.Struct("<HHIIHH")  # encoding, channels, rate, bytes a second, a frame; bits
 _PCM, _FULL_SCALE = 1, 32768
+_SAMPLES_AT_ONCE = 1 << 13  # larger temporaries come from the system, a page fault at a time
 
 
 def _chunks(data: bytes) -> dict[bytes, memoryview]:
@@ -117,11 +118,15 @@ def audio_spectrogram(x: Array, *, window_size: int, stride: int, magnitude_squa
         return np.zeros(shape, np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(x.T, window_size, axis=1)[:, ::stride]
     # In double precision, as in TensorFlow: the logarithms in Mfcc magnify errors in quiet bins.
-    padded = np.zeros((*shape[:2], 2 * (shape[-1] - 1)))  # if rfft pads, it takes one row at a time
-    np.multiply(frames, _periodic_hann(window_size), out=padded[..., :window_size])
-    spectrum = np.fft.rfft(padded)
-    magnitude = abs(spectrum.astype(np.complex64))
-    return np.square(magnitude) if magnitude_squared else magnitude
+    # Given whole, padded frames, rfft transforms several at once.
+    size, window = 2 * (shape[-1] - 1), _periodic_hann(window_size)
+    step = max(1, _SAMPLES_AT_ONCE // (size * shape[0]))
+    padded, magnitude = np.zeros((shape[0], step, size)), np.empty(shape, np.float32)
+    for start in range(0, shape[1], step):
+        part = padded[:, : shape[1] - start]
+        np.multiply(frames[:, start : start + step], window, out=part[..., :window_size])
+        np.abs(np.fft.rfft(part).astype(np.complex64), out=magnitude[:, start : start + step])
+    return np.square(magnitude, out=magnitude) if magnitude_squared else magnitude
 
 
 @lru_cache(maxsize=16)
