@@ -108,4 +108,6 @@ class BandKernel:
         pixels = zip(feeder.outputs, (s * step for s, step in zip(feeder.strides, steps)))
         loops = ((feeder.batch, 0), *pixels), tuple(zip(feeder.taps, steps))
         self.kernel.local[anchor.inputs[0].node] = origin
-        return WindowKernel(self.kernel, self.group, [*loops, ((feeder.channels, 1),)])
+        window = WindowKernel(self.kernel, self.group, [*loops, ((feeder.channels, 1),)])
+        window.unroll = self.vectors if window.unroll > 1 else 1  # it must divide the panel
+        return window
