@@ -177,7 +177,12 @@ def overridden_methods(tf):
         def f(self, x):
             return super().f(x) * 2
 
-    model = Derived()
+    class Slotted:
+        __slots__ = ("__weakref__",)
+        f = tf.function(lambda self, x: x * 3)
+
+    model, slotted = Derived(), Slotted()
+    assert slotted.f(2) == 6
     return model.f(1.0), model.f(2.0), model.f.get_concrete_function()(tf.constant(3.0))
 
 

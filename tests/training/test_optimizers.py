@@ -19,6 +19,7 @@ class Problem:
         self.model.kernel = tf.Variable(START.T, name="kernel")
         self.model.table = tf.Variable(START, name="table")
         self.model.bias = tf.Variable(0.5, name="bias", constraint=lambda x: tf.maximum(x, 0.45))
+        self.model.optimizer = optimizer  # whose variables are not the model's
         self.checkpoint = tf.train.Checkpoint(model=self.model, optimizer=optimizer)
 
     def step(self):

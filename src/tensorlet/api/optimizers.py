@@ -39,6 +39,8 @@ class Optimizer(Trackable):
     one kind of clipping may be chosen. `weight_decay` shrinks each variable before its update.
     """
 
+    _is_part_of_model = False
+
     def __init__(
         self,
         learning_rate: Any,

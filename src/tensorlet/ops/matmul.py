@@ -54,7 +54,7 @@ def mat_mul(a: Array, b: Array, *, transpose_a: bool, transpose_b: bool) -> Arra
     if inner != other or rows * columns > a.size + b.size:
         dims = _product_dims(a.shape, b.shape, transpose_a, transpose_b)
         limits.checked_shape(dims or (), a.itemsize)
-    return left @ right
+    return left.dot(right)  # which costs less to call than `@`
 
 
 def _factor_gradients(

@@ -60,20 +60,16 @@ class EagerContext(Context):
         return EagerTensor(value, dtype)
 
     def apply(self, op_name: str, inputs: Sequence[Any], attrs: Attrs, name: str | None) -> Any:
-        key: list[Any] = [op_name]
-        plain = True
-        for value in inputs:
-            if type(value) is EagerTensor:
-                key.append(value.dtype)
-            else:
-                plain = False
-                key.append(_kind(value))
-        if attrs:
-            key += _frozen(attrs)
+        key: tuple[Any, ...]
+        # Two tensors and no attributes are by far the commonest case, so it is spared the loop.
+        if len(inputs) == 2 and type(inputs[0]) is type(inputs[1]) is EagerTensor and not attrs:
+            key, plain = (op_name, inputs[0].dtype, inputs[1].dtype), True
+        else:
+            key, plain = _key(op_name, inputs, attrs)
         try:
-            dispatch = self._dispatches[tuple(key)]
+            dispatch = self._dispatches[key]
         except (KeyError, TypeError):
-            return self._apply_and_remember(tuple(key), inputs, attrs, name)
+            return self._apply_and_remember(key, inputs, attrs, name)
         op, attrs, input_dtypes, kernel, output_dtypes = dispatch
         if not plain:
             if op.has_list_input:
@@ -170,8 +166,19 @@ def _remember(cache: dict[Hashable, Any], key: Any, value: Any) -> Any:
     return value
 
 
-def _frozen(attrs: Attrs) -> list[Any]:
-    return [(name, tuple(v)) if type(v) is list else (name, v) for name, v in attrs.items()]
+def _key(op_name: str, inputs: Sequence[Any], attrs: Attrs) -> tuple[tuple[Any, ...], bool]:
+    """What a dispatch is cached by, and whether all inputs are eager tensors already."""
+    key: list[Any] = [op_name]
+    plain = True
+    for value in inputs:
+        if type(value) is EagerTensor:
+            key.append(value.dtype)
+        else:
+            plain = False
+            key.append(_kind(value))
+    for name, value in attrs.items():
+        key.append((name, tuple(value) if type(value) is list else value))
+    return tuple(key), plain
 
 
 def _kind(value: Any) -> Hashable:

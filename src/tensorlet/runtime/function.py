@@ -86,6 +86,7 @@ class TracedFunction:
         self._traces: dict[tuple[Context, Hashable], ConcreteFunction] = {}
         # For eager calls as they were spelt: the trace, and where its tensors lie among theirs.
         self._shortcuts: dict[Hashable, tuple[ConcreteFunction, list[tuple[int, DType]]]] = {}
+        self._homes: dict[int, dict[str, _Methods]] = {}
         self._tracing_count = 0
         self._lock = threading.RLock()
 
@@ -196,9 +197,12 @@ class TracedFunction:
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         if instance is None:
             return self
-        methods = vars(instance).get(_METHODS)
+        home = getattr(instance, "__dict__", None)
+        if home is None:  # it has slots, so this function keeps its traces, and it, for good
+            home = self._homes.setdefault(id(instance), {})
+        methods = home.get(_METHODS)
         if methods is None or methods.instance is not instance:  # a copy has the original's
-            methods = vars(instance)[_METHODS] = _Methods(instance)
+            methods = home[_METHODS] = _Methods(instance)
         if self not in methods.bound:
             method = self.python_function.__get__(instance, owner)
             bound = TracedFunction(method, self.input_signature, self._reduce_retracing)

@@ -69,7 +69,7 @@ def _parts(module: Trackable, seen: set[int]) -> Iterator[Variable | Trackable]:
         if isinstance(leaf, Variable | Trackable) and id(leaf) not in seen:
             seen.add(id(leaf))
             yield leaf
-            if isinstance(leaf, Trackable):
+            if isinstance(leaf, Trackable) and leaf._is_part_of_model:
                 children.append(leaf)
     for child in children:
         yield from _parts(child, seen)

@@ -10,6 +10,8 @@ AWAITED = "_awaited"  # holds what a restored checkpoint has for attributes that
 class Trackable:
     """An object whose variables, tables, assets and functions are saved with it."""
 
+    _is_part_of_model = True  # whether a Module that holds it lists its variables
+
     def _trackable_children(self) -> dict[str, Any]:
         """The candidates for saving, by name. Values of other kinds are passed over."""
         return dict(vars(self))
