@@ -60,10 +60,10 @@ NAMESPACES: dict[str, dict[str, str]] = {
             get_default_graph reset_default_graph
         """,
         "api.graphs": """
-            add_to_collection cond get_collection get_collection_ref global_variables
+            add_to_collection get_collection get_collection_ref global_variables
             global_variables_initializer is_variable_initialized local_variables
             local_variables_initializer placeholder report_uninitialized_variables
-            sparse_placeholder trainable_variables variables_initializer while_loop
+            sparse_placeholder trainable_variables variables_initializer
         """,
         "api.variable_scopes": "AUTO_REUSE Variable get_variable get_variable_scope variable_scope",
         "runtime.wrapping": "wrap_function",

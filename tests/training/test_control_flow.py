@@ -209,7 +209,8 @@ def with_one_tape(tf, program, x, w):
     [(program, with_two_tapes) for program in TWICE_DIFFERENTIABLE]
     + [(program, with_one_tape) for program in (cond, loop, recurrence, calls)],
 )
-def test_second_order(program, differentiate):
+def test_second_order(program, differentiate, monkeypatch):
+    monkeypatch.setenv("TENSORLET_JIT", "0")  # these graphs are large, and run only once
     same(every_way(differentiate, program), 1e-4)
 
 

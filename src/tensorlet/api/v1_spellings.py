@@ -15,6 +15,7 @@ from tensorlet.api import (
     effects,
     features,
     gathering,
+    graphs,
     image_geometry,
     io,
     losses,
@@ -29,7 +30,7 @@ from tensorlet.api import (
 )
 from tensorlet.api.wrappers import with_signature
 from tensorlet.autodiff import symbolic
-from tensorlet.graph import conditionals, loops, scopes
+from tensorlet.graph import scopes
 from tensorlet.runtime import devices
 
 
@@ -114,14 +115,14 @@ gather_nd = _respelt(
 )
 tuple_ = _respelt(effects.tuple_, "tensors, name=None, control_inputs=None")
 cond = _respelt(
-    conditionals.cond,
-    "pred, true_fn=None, false_fn=None, -strict=False, name=None, fn1>true_fn=None, "
+    graphs.cond,
+    "pred, true_fn=None, false_fn=None, strict=False, name=None, fn1>true_fn=None, "
     "fn2>false_fn=None",
 )
 while_loop = _respelt(
-    loops.while_loop,
+    graphs.while_loop,
     "cond, body, loop_vars, shape_invariants=None, parallel_iterations=10, back_prop=True, "
-    "swap_memory=False, name=None, maximum_iterations=None, -return_same_structure=False",
+    "swap_memory=False, name=None, maximum_iterations=None, return_same_structure=False",
 )
 _PLACING = "-colocate_gradients_with_ops=False, gate_gradients=False, aggregation_method=None"
 gradients = _respelt(
