@@ -101,6 +101,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "data.experimental": {
         "data.dataset": "AUTOTUNE INFINITE_CARDINALITY UNKNOWN_CARDINALITY",
     },
+    "daemon": {"daemon.client": "connect"},
     "dtypes": {
         "core.dtypes": _DTYPES,
     },

@@ -21,6 +21,9 @@ COMMANDS = (
     "bench",
     "compile",
     "cache",
+    "serve",
+    "daemon",
+    "wrapper",
 )
 
 

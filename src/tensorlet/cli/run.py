@@ -13,11 +13,25 @@ from tensorlet.tools.requests import InputSources, ModelChoice
 @model_options
 @input_options
 @click.option("--output", metavar="FILE", help="Write the outputs to a .npz or .json file.")
-def command(model: ModelChoice, sources: InputSources, output: str | None) -> None:
+@click.option(
+    "--daemon/--no-daemon",
+    envvar="TENSORLET_DAEMON",
+    help="Keep the model loaded in a background process, for the next run.",
+)
+def command(model: ModelChoice, sources: InputSources, output: str | None, daemon: bool) -> None:
     """Run a SavedModel or a frozen graph once.
 
     Without --output, it prints a summary of each output.
     """
+    if daemon:
+        from tensorlet.daemon import command_line
+
+        if command_line.can_forward(model, sources):
+            lines = command_line.run(model, sources, output, note)
+            if output is None:
+                click.echo("\n".join(map(printable, lines)))
+            return
+
     from tensorlet.tools.calls import open_call
     from tensorlet.tools.outputs import summary, writer_for
 

@@ -171,3 +171,20 @@ def encode_tensor(array: Array, dtype: DType | None = None) -> TensorProto:
     else:
         proto.tensor_content = np.asarray(array, dtype.numpy).tobytes()
     return proto
+
+
+def fill_tensor(proto: TensorProto, array: Array, packed: bool) -> None:
+    """Put an array in an empty message: in `tensor_content` if `packed`, else in a typed list."""
+    dtype = dtypes.from_numpy(array.dtype)
+    proto.dtype = dtype.as_datatype_enum  # type: ignore[assignment]
+    proto.tensor_shape.CopyFrom(encode_dims(array.shape))
+    field, bits = _LISTS.get(dtype) or ("int_val", dtype.numpy.name)
+    if array.dtype.hasobject:
+        proto.string_val.extend(array.flat)
+    elif packed:
+        proto.tensor_content = array.tobytes()
+    elif bits.startswith("float"):  # on the wire, such a list is the array's own bytes
+        tag = varint(proto.DESCRIPTOR.fields_by_name[field].number << 3 | 2)
+        proto.MergeFromString(tag + varint(array.nbytes) + array.tobytes())
+    else:
+        getattr(proto, field).extend(np.ravel(array).view(bits).tolist())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -50,6 +50,12 @@ def gather(sources: InputSources, note: Callable[[str], None]) -> dict[str, Sour
         else:
             assigned[name] = partial(_literal, text)
     return assigned if sources.file is None else read(sources.file) | assigned
+
+
+def in_memory(arrays: Mapping[str, Array], literals: Mapping[str, str]) -> dict[str, Source]:
+    """The sources of inputs that a program gave, as arrays or as JSON."""
+    given: dict[str, Source] = {name: partial(_typed, array) for name, array in arrays.items()}
+    return given | {k: partial(_untyped, values.parse_literal(v)) for k, v in literals.items()}
 
 
 def _no_file(path: str) -> NotFoundError:

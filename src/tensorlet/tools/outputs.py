@@ -54,11 +54,17 @@ def _storable(name: str, array: Array) -> Array:
 _ENCODERS = {".json": _json, ".npz": _npz}
 
 
-def writer_for(path: str) -> Callable[[Outputs], None]:
-    """What writes outputs to the path, whole or not at all. Ask before the model runs."""
+def encoder_for(path: str) -> Callable[[Outputs], bytes]:
+    """What makes the contents of a file of this name."""
     encode = _ENCODERS.get(os.path.splitext(path)[1].lower())
     if encode is None:
         raise InvalidArgumentError(f"Cannot tell the format of {path}. End it in .npz or .json.")
+    return encode
+
+
+def writer_for(path: str) -> Callable[[Outputs], None]:
+    """What writes outputs to the path, whole or not at all. Ask before the model runs."""
+    encode = encoder_for(path)
     return lambda outputs: write_whole(path, [encode(outputs)])
 
 

@@ -1,0 +1,101 @@
+"""`tensorlet serve`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from tensorlet.serving.options import Options
+
+# Each flag's help. Its default, and from that its type, are those of the field of Options.
+_FLAGS = {
+    "model_name": "The model's name [PATH's last part, or default].",
+    "model_base_path": "A folder of numbered versions.",
+    "model_config_file": "A ModelServerConfig in text, for several models, policies and labels.",
+    "model_config_file_poll_wait_seconds": "How often to read that file again; 0 is never.",
+    "file_system_poll_wait_seconds": "How often to look for new versions; 0 is never.",
+    "max_num_load_retries": "How often to try unchanged files again.",
+    "load_retry_interval_micros": "The time between those tries.",
+    "allow_version_labels_for_unavailable_models": "Let a label name a version not yet served.",
+    "saved_model_tags": "The meta graph to load.",
+    "enable_model_warmup": "Compile and run a version before it goes live.",
+    "enable_signature_method_name_check": "Hold each signature to its method_name.",
+    "enable_serialization_as_tensor_content": "Pack gRPC outputs into tensor_content.",
+    "host": "The address to listen on; 0.0.0.0 is every interface.",
+    "port": "The gRPC port; 0 is off.",
+    "rest_api_port": "The REST port; 0 is off [8501 with PATH, else 0].",
+    "grpc_socket_path": "A Unix socket for gRPC too.",
+    "grpc_channel_arguments": "gRPC's own settings, as KEY=VALUE,...",
+    "rest_api_enable_cors_support": "Let pages of any origin call the REST API.",
+    "ssl_config_file": "An SSLConfig in text, which puts gRPC behind TLS.",
+    "rest_api_tls": "Put REST behind the same TLS.",
+    "token_file": "A file with the bearer token that requests must carry.",
+    "enable_config_reload": "Let gRPC clients replace the configuration.",
+    "monitoring_config_file": "A MonitoringConfig in text, which turns on Prometheus metrics.",
+    "enable_batching": "Run waiting requests as one batch.",
+    "batching_parameters_file": "BatchingParameters in text.",
+    "enable_per_model_batching_parameters": "Prefer a version's own batching_params.pbtxt.",
+    "workers": "Processes for each version of a stateless model.",
+    "tensorflow_intra_op_parallelism": "Threads in each worker; 0 shares out the cores.",
+    "rest_api_timeout_in_ms": "The limit on a request's time, also for gRPC without a deadline.",
+    "load_timeout_seconds": "The limit on a version's loading and warm-up.",
+    "max_request_bytes": "The limit on a request's size, packed or unpacked.",
+    "max_queue_length": "The limit on a worker's unanswered requests.",
+    "max_worker_memory_mb": "Replace a worker that grows past this; 0 is no limit.",
+}
+# TF Serving's flags for tuning parts that tensorlet does not have.
+_IGNORED = """
+    enable_grpc_healthcheck_service enable_profiler flush_filesystem_caches grpc_max_threads
+    num_load_threads num_unload_threads num_request_iterations_for_warmup
+    per_process_gpu_memory_fraction remove_unused_fields_from_bundle_metagraph rest_api_num_threads
+    tensorflow_inter_op_parallelism tensorflow_session_parallelism xla_cpu_compilation_enabled
+""".split()
+
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """As in TF Serving, a switch stands alone or takes `=true` or `=false`."""
+        switches = {
+            f"--{p.name}" for p in self.params if p.type is click.BOOL or p.name in _IGNORED
+        }
+        values = [*args[1:], "-"]
+        is_bare = [
+            arg in switches and not (arg[2:] in _IGNORED and value[:1].isdigit())
+            for arg, value in zip(args, values)
+        ]
+        return super().parse_args(ctx, [a + "=true" * bare for a, bare in zip(args, is_bare)])
+
+
+def _option(name: str, meaning: str) -> click.Option:
+    default = Options._field_defaults[name]
+    kind: Any = str if default is None else type(default)
+    if name in ("port", "rest_api_port"):
+        kind = click.IntRange(0, 65535)
+    elif kind is int and name != "max_num_load_retries":
+        kind = click.IntRange(0)
+    return click.Option(
+        [f"--{name}"], type=kind, default=default, is_flag=False, show_default=True, help=meaning
+    )
+
+
+_PARAMETERS = [
+    click.Argument(["path"], required=False),
+    *(_option(name, meaning) for name, meaning in _FLAGS.items()),
+    *(click.Option([f"--{name}"], hidden=True, expose_value=False) for name in _IGNORED),
+]
+
+
+@click.command("serve", cls=_Command, params=_PARAMETERS)
+def command(**values: Any) -> None:
+    """Serve models over TF Serving's REST and gRPC APIs.
+
+    PATH is a SavedModel, or a folder of numbered versions.
+    """
+    import logging
+
+    from tensorlet.serving.server import serve
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("tensorlet").setLevel(logging.INFO)
+    serve(Options(**values))

@@ -1,0 +1,147 @@
+"""The worker process that holds one version of a model."""
+
+from __future__ import annotations
+
+import gc
+import os
+import time
+from collections.abc import Hashable
+from contextlib import suppress
+from typing import TypeAlias
+
+from tensorlet.core.errors import DeadlineExceededError, InvalidArgumentError
+from tensorlet.serving import batching, config, rest_bodies, rpc_bodies, warmup
+from tensorlet.serving.options import Options
+from tensorlet.serving.protocol_pb2 import SignatureDefMap
+from tensorlet.serving.servable import Arrays, Job, Servable
+from tensorlet.workers.child import work
+from tensorlet.workers.wire import Channel, Header, Message, failure
+
+_DECODERS = {"REST": rest_bodies.job, "GRPC": rpc_bodies.job}
+_OWN_BATCHING_FILES = ("assets.extra/batching_params.pbtxt", "batching_params.pbtxt")
+
+Batch: TypeAlias = dict[int, Job]  # by the id of the call
+
+
+class Host:
+    def __init__(self, channel: Channel, setup: Header) -> None:
+        options = Options(**setup["options"])
+        self._channel = channel
+        self._model = Servable(setup["name"], setup["version"], setup["folder"], options)
+        self._batching = _batching_for(self._model)
+        warmup.check_whole(self._model)
+        if options.enable_model_warmup:
+            warmup.warm_up(self._model)
+
+    def description(self) -> Message:
+        model, limits = self._model, self._batching
+        header = {
+            "is_stateful": any(entry.is_stateful for entry in model.entries.values()),
+            "most_rows": limits.most_rows_run if limits else 1,
+            "most_calls": limits and (limits.most_batches or 0) * limits.most_rows_run,
+        }
+        declared = SignatureDefMap(signature_def=model.export.meta_graph.signature_def)
+        return Message(header, declared.SerializeToString())
+
+    def serve(self) -> None:
+        while True:
+            message = self._channel.receive()
+            if self._batching:
+                self._gather(message, self._batching)
+            elif job := self._decoded(message):
+                self._run_alone(message.header["id"], job)
+
+    def _decoded(self, message: Message) -> Job | None:
+        """None if the call has been refused."""
+        header, body = message
+        try:
+            if time.monotonic() > header["deadline"]:
+                raise DeadlineExceededError("The request timed out in the queue.")
+            return _DECODERS[header["entry"]](self._model, header, body)
+        except Exception as error:
+            self._fail(header["id"], error)
+            return None
+
+    def _gather(self, first: Message, limits: config.Batching) -> None:
+        """Take calls until a batch is full or its time is up, and answer them all."""
+        batches: dict[Hashable, Batch] = {}
+        message: Message | None = first
+        rows, closes_at = 0, time.monotonic() + limits.wait_seconds
+        while message:
+            number = message.header["id"]
+            if job := self._decoded(message):
+                count = 0 if "alone" in message.header else batching.rows_of(job)
+                if count > limits.most_rows:
+                    excess = f"{count} rows are over the max_batch_size of {limits.most_rows}."
+                    self._fail(number, InvalidArgumentError(excess))
+                    break
+                if not count or rows + count > limits.most_rows_run:
+                    self._run_batches(batches, limits)
+                    batches, rows = {}, 0
+                if not count:
+                    return self._run_alone(number, job)
+                batches.setdefault(batching.kind_of(job, limits), {})[number] = job
+                rows += count
+            is_open = 0 < rows < limits.most_rows_run
+            message = self._channel.poll(closes_at - time.monotonic()) if is_open else None
+        self._run_batches(batches, limits)
+
+    def _run_batches(self, batches: dict[Hashable, Batch], limits: config.Batching) -> None:
+        for batch in batches.values():
+            started, results = time.monotonic(), None
+            with suppress(Exception):
+                results = batching.run_together(list(batch.values()), limits)
+            if results is None:  # to find out whose fault it was
+                for number, job in batch.items():
+                    self._run_alone(number, job)
+                continue
+            seconds = time.monotonic() - started
+            for (number, job), outputs in zip(batch.items(), results):
+                self._answer(number, job, outputs, seconds)
+
+    def _run_alone(self, number: int, job: Job) -> None:
+        started = time.monotonic()
+        try:
+            outputs = job.entry.run(job.inputs)
+        except Exception as error:
+            self._fail(number, error)
+        else:
+            self._answer(number, job, outputs, time.monotonic() - started)
+
+    def _answer(self, number: int, job: Job, outputs: Arrays, seconds: float) -> None:
+        try:
+            body = job.answer(outputs)
+        except Exception as error:
+            return self._fail(number, error)
+        header: Header = {"id": number, "micros": int(seconds * 1e6)}
+        if job.content_type:
+            header["type"] = job.content_type
+        self._channel.send(header, body)
+
+    def _fail(self, number: int, error: Exception) -> None:
+        self._channel.send({"id": number, **failure(error)})
+
+
+def _batching_for(model: Servable) -> config.Batching | None:
+    options, paths = model.options, []
+    if options.enable_per_model_batching_parameters:
+        paths = [os.path.join(model.export.folder, name) for name in _OWN_BATCHING_FILES]
+    path = next(filter(os.path.exists, paths), options.batching_parameters_file)
+    return config.batching(path) if options.enable_batching else None
+
+
+def _main(channel: Channel) -> None:
+    setup = channel.receive().header
+    try:
+        host = Host(channel, setup)
+        header, body = host.description()
+    except Exception as error:
+        return channel.send({"id": setup["id"], **failure(error)})
+    gc.collect()
+    gc.freeze()
+    channel.send({"id": setup["id"], **header}, body)
+    host.serve()
+
+
+if __name__ == "__main__":
+    work(_main)

@@ -1,0 +1,115 @@
+"""A loaded model as a worker sees it, and the form that every decoded request takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from tensorlet.core.dtypes import Array
+from tensorlet.core.errors import (
+    FailedPreconditionError,
+    InvalidArgumentError,
+    ResourceExhaustedError,
+    require,
+)
+from tensorlet.formats.model_pb2 import SignatureDef
+from tensorlet.graph.registry import Effect
+from tensorlet.saved_model.loading import load
+from tensorlet.saved_model.reading import Export
+from tensorlet.saved_model.signatures import Signature
+from tensorlet.serving.options import Options
+from tensorlet.serving.protocol_pb2 import ModelSpec
+from tensorlet.tools.calls import Call
+from tensorlet.tools.effects import lasting_effects
+
+Arrays: TypeAlias = dict[str, Array]
+
+DEFAULT_SIGNATURE = "serving_default"
+
+
+class Entry:
+    """One signature of a servable."""
+
+    def __init__(self, name: str, signature: Signature, declared: SignatureDef) -> None:
+        self.name, self.signature, self.method = name, signature, declared.method_name
+        self.inputs = signature.structured_input_signature[1]
+        self._required = self.inputs.keys() - set(declared.defaults)
+
+    @cached_property
+    def is_stateful(self) -> bool:
+        return Effect.WRITE in lasting_effects(self.signature)
+
+    @cached_property
+    def has_batch_axis(self) -> bool:
+        specs = [*self.inputs.values(), *self.signature.outputs]
+        return bool(self.inputs) and all(s.dims is None or s.dims[:1] == (None,) for s in specs)
+
+    def sole_input(self) -> str:
+        """The input that a value without a name is for."""
+        names = self._required or self.inputs
+        if len(names) != 1:
+            raise InvalidArgumentError(f"Name each input. {self._usage()}")
+        return next(iter(names))
+
+    def check_names(self, names: Collection[str]) -> None:
+        for name in names:
+            if name not in self.inputs:
+                raise InvalidArgumentError(f"There is no input '{name[:100]}'. {self._usage()}")
+        if missing := self._required.difference(names):
+            raise InvalidArgumentError(f"The input '{min(missing)}' is missing. {self._usage()}")
+
+    def _usage(self) -> str:
+        return f"Signature '{self.name}' takes: {', '.join(self.inputs) or 'nothing'}."
+
+    def run(self, inputs: Arrays) -> Arrays:
+        return Call(self.signature, inputs).run()  # type: ignore[arg-type]
+
+
+class Job(NamedTuple):
+    """A decoded request. `answer` makes the reply's body from the outputs."""
+
+    entry: Entry
+    inputs: Arrays
+    answer: Callable[[Arrays], bytes]
+    content_type: str | None = None
+
+
+class Servable:
+    def __init__(self, name: str, version: int, folder: str, options: Options) -> None:
+        self.name, self.version, self.folder, self.options = name, version, folder, options
+        tags = options.saved_model_tags.split(",")
+        model = load(folder, tags)
+        self.export: Export = model._source.export
+        declared = self.export.meta_graph.signature_def
+        self.entries = {
+            key: Entry(key, signature, declared[key]) for key, signature in model.signatures.items()
+        }
+
+    def entry(self, name: str, api: str) -> Entry:
+        entry = self.entries.get(name or DEFAULT_SIGNATURE)
+        if entry is None:
+            raise FailedPreconditionError(
+                f'Serving signature name: "{name[:100] or DEFAULT_SIGNATURE}" not found in '
+                f"signature def. The model has: {', '.join(self.entries)}."
+            )
+        if self.options.enable_signature_method_name_check:
+            apis = ("predict", "classify", "regress") if api == "predict" else (api,)
+            require(
+                entry.method in [f"tensorflow/serving/{each}" for each in apis],
+                "Signature '{}' has the method_name '{}', which does not suit {}.",
+                *(entry.name, entry.method, api),
+            )
+        return entry
+
+    def spec(self, entry: Entry) -> ModelSpec:
+        spec = ModelSpec(name=self.name, signature_name=entry.name)
+        spec.version.value = self.version
+        return spec
+
+    def check_size(self, size: int) -> None:
+        """A small request may stand for a large one, by compression or by repetition."""
+        if size > (most := self.options.max_request_bytes):
+            raise ResourceExhaustedError(
+                f"Unpacked, the request is over the limit of {most:,} bytes (--max_request_bytes)."
+            )

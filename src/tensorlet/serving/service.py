@@ -1,0 +1,66 @@
+"""What REST and gRPC have in common: the token, the way to a worker, and the metrics."""
+
+from __future__ import annotations
+
+import hmac
+import os
+import time
+from typing import TYPE_CHECKING, TypeAlias
+
+from tensorlet.core.errors import STATUS_BY_CODE, OpError, UnauthenticatedError, require
+from tensorlet.formats.files import read_stored
+from tensorlet.serving import config
+from tensorlet.serving.models import Models
+from tensorlet.serving.options import Options
+from tensorlet.workers.wire import Header, Message
+
+if TYPE_CHECKING:
+    from tensorlet.serving.metrics import Metrics
+
+Address: TypeAlias = tuple[str, int | None, str | None]  # a model's name, version and label
+
+
+class Service:
+    def __init__(self, options: Options) -> None:
+        self.options, self.models = options, Models(options)
+        self.is_draining = False
+        self.token = _token(options)
+        self.metrics_path = config.metrics_path(options)
+        self.metrics: Metrics | None = None
+        if self.metrics_path:
+            from tensorlet.serving import metrics
+
+            self.metrics = metrics.Metrics(self.models)
+
+    @property
+    def is_healthy(self) -> bool:
+        return self.models.is_ready and not self.is_draining
+
+    def authorize(self, authorization: bytes) -> None:
+        scheme, _, token = authorization.partition(b" ")
+        is_right = scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), self.token)
+        if self.token and not is_right:
+            raise UnauthenticatedError("Send the server's token as 'Authorization: Bearer TOKEN'.")
+
+    async def infer(self, address: Address, header: Header, body: bytes, seconds: float) -> Message:
+        """A worker's reply. The header names the `api`, and the `entry` by which it came."""
+        started = time.monotonic()
+        header["deadline"] = started + seconds
+        try:
+            reply = await self.models.find(*address).call(header, body, seconds)
+        except OpError as error:
+            if self.metrics:
+                self.metrics.failed(address[0], STATUS_BY_CODE[error.error_code].name)
+            raise
+        if self.metrics:
+            taken, run = time.monotonic() - started, reply.header["micros"]
+            self.metrics.succeeded(address[0], header["api"], header["entry"], taken, run)
+        return reply
+
+
+def _token(options: Options) -> bytes:
+    if not options.token_file:
+        return os.fsencode(os.environ.get("TENSORLET_SERVE_TOKEN", "")).strip()
+    token = read_stored(options.token_file).strip()
+    require(token, "{} is empty. Write the token in it.", options.token_file)
+    return token

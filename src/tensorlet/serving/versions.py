@@ -1,0 +1,118 @@
+"""One version of a model, and the workers that hold it."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import math
+import os
+import time
+from collections.abc import Hashable
+from enum import IntEnum
+
+from tensorlet.core import settings
+from tensorlet.core.errors import OpError, UnavailableError
+from tensorlet.serving.folders import folder_stamp
+from tensorlet.serving.options import Options
+from tensorlet.workers.supervisor import Limits, Worker
+from tensorlet.workers.wire import Header, Message
+
+_log = logging.getLogger(__name__)
+
+_WINDOW = 64  # enough that a worker never waits for the server between calls
+_QUEUED_BODIES = 8  # a queue holds the bytes of this many of the largest requests
+
+
+class State(IntEnum):
+    LOADING = 20
+    AVAILABLE = 30
+    UNLOADING = 40
+    END = 50
+
+
+class Version:
+    def __init__(self, name: str, number: int, folder: str, options: Options) -> None:
+        self.name, self.number, self.folder, self._options = name, number, folder, options
+        self.state, self.signature_defs = State.END, b""
+        self.workers: list[Worker] = []
+        self._error: OpError | None = None
+        self._stamp: Hashable = None
+        self._failures, self._retry_at = 0, 0.0
+
+    def __str__(self) -> str:
+        return f"'{self.name}' version {self.number}"
+
+    @property
+    def error(self) -> OpError | None:
+        """Why it did not load, or why none of its workers can be restarted."""
+        faults = [worker.fault for worker in self.workers]
+        return faults[0] if faults and all(faults) else self._error
+
+    def call(self, header: Header, body: bytes, seconds: float) -> asyncio.Future[Message]:
+        workers = self.workers
+        worker = workers[0] if len(workers) == 1 else min(workers, key=_busyness)
+        return worker.call(header, body, seconds, max(seconds, self._options.timeout_seconds))
+
+    async def load(self) -> None:
+        """Try to become available, unless the same files failed too lately or too often."""
+        options = self._options
+        stamp = await asyncio.to_thread(folder_stamp, self.folder)
+        if stamp != self._stamp:
+            self._stamp, self._failures = stamp, 0
+        elif self._failures and time.monotonic() < self._retry_at:
+            return
+        self.state = State.LOADING
+        try:
+            await self._start_workers()
+            if stamp != await asyncio.to_thread(folder_stamp, self.folder):
+                raise UnavailableError(f"{self.folder} changed while it was being loaded.")
+        except OpError as error:
+            _log.error("Cannot load %s: %s", self, error.message)
+            await self.stop()
+            self._error, self._failures = error, self._failures + 1
+            gives_up = 0 <= options.max_num_load_retries < self._failures
+            pause = math.inf if gives_up else options.load_retry_interval_micros / 1e6
+            self._retry_at = time.monotonic() + pause
+        else:
+            self.state, self._error, self._failures = State.AVAILABLE, None, 0
+
+    async def _start_workers(self) -> None:
+        loaded, self.signature_defs = await self._new_worker().start()
+        # Copies of a model that writes its variables would each have a state of their own.
+        for _ in range(0 if loaded["is_stateful"] else self._options.workers - 1):
+            await self._new_worker().start()
+        for worker in self.workers:
+            calls = min(worker.limits.calls, loaded["most_calls"] or math.inf)
+            window = max(_WINDOW, 2 * loaded["most_rows"])
+            worker.limits = worker.limits._replace(calls=calls, window=window)
+
+    def _new_worker(self) -> Worker:
+        options = self._options
+        limits = Limits(
+            calls=options.max_queue_length,
+            queued_bytes=_QUEUED_BODIES * options.max_request_bytes,
+            memory_bytes=options.max_worker_memory_mb << 20 or math.inf,
+            setup_seconds=options.load_timeout_seconds,
+        )
+        share = max(settings.thread_count() // options.workers, 1)
+        threads = options.tensorflow_intra_op_parallelism or share
+        setup = {"name": self.name, "version": self.number, "folder": self.folder}
+        setup["options"] = options._asdict()
+        environment = {**os.environ, "TENSORLET_THREADS": str(threads)}
+        self.workers.append(Worker(str(self), "tensorlet.serving.host", setup, limits, environment))
+        return self.workers[-1]
+
+    async def unload(self) -> None:
+        """Answer the requests that it has, and give its memory back."""
+        self.state = State.UNLOADING
+        await asyncio.gather(*(worker.drain() for worker in self.workers))
+        self.state, self.workers = State.END, []
+        _log.info("Unloaded %s.", self)
+
+    async def stop(self) -> None:
+        workers, self.workers, self.state = self.workers, [], State.END
+        await asyncio.gather(*(worker.stop() for worker in workers))
+
+
+def _busyness(worker: Worker) -> tuple[bool, int]:
+    return not worker.is_ready, worker.load

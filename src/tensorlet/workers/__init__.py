@@ -1,0 +1,1 @@
+"""Running models in supervised processes, for the server and the daemon alike."""
