@@ -82,7 +82,7 @@ def test_floats_are_spelt_as_the_protocol_has_them(server):
         (PREDICT, {"instances": [[1, 2], [3]]}, 400, "different sizes"),
         (PREDICT, {"instances": [[1, "2"]]}, 400, "must be float32"),
         (PREDICT, {"instances": [[1, True]]}, 400, "must be float32"),
-        (PREDICT, {"instances": [[1, 2, 3]]}, 400, "[1, 3]"),
+        (PREDICT, {"instances": [[1, 2, 3]]}, 400, "must have shape"),
         (PREDICT, {"instances": [{"z": [1, 2]}]}, 400, "no input 'z'"),
         (PREDICT, {"instances": [{"x": [1, 2]}, [1, 2]]}, 400, "Instance 1"),
         (PREDICT, {"signature_name": "look_up", "inputs": [1.0]}, 400, "must be int32"),

@@ -64,6 +64,7 @@ class Signature:
         # All that a call needs to skip the checks, if it looks like the last one.
         self._expected = [(key, spec.dtype, spec.dtype.numpy) for key, spec in inputs.items()]
         self._last: tuple[list[tuple[int, ...]], Program | None] = [], None
+        self._fitting: list[tuple[int, ...]] | None = None
         is_plain = isinstance(outputs, dict) and all(
             type(s) is TensorSpec for s in outputs.values()
         )
@@ -82,12 +83,15 @@ class Signature:
             arrays.append(value)
         if args or not len(arrays) == len(kwargs) == len(self._expected):
             arrays = [self._array(key, value) for key, value in self._named(args, kwargs).items()]
-        results = self._shortcut.run(arrays) if self._shortcut else None
+        sizes = [array.shape for array in arrays]
+        if sizes != self._fitting and self._misfit(sizes) is None:
+            self._fitting = sizes
+        results = self._shortcut.run(arrays) if self._shortcut and sizes == self._fitting else None
         if results is None:
             # The caller's own arrays are copied, since an output or a variable may keep one.
             given = map(kwargs.get, self._inputs)
             arrays = [np.array(a) if a is theirs else a for a, theirs in zip(arrays, given)]
-            sizes, (last_sizes, program) = [array.shape for array in arrays], self._last
+            last_sizes, program = self._last
             is_usual = sizes == last_sizes
             results = program(*arrays) if program and is_usual else self._run(arrays, sizes)
         tensors = map(EagerTensor, results, self._output_dtypes)
