@@ -128,7 +128,7 @@ def _scattering_back(draw, x):
         with tf.GradientTape() as tape:
             tape.watch(x)
             y = slicing(x)
-        return tape.gradient(y, x, y)
+        return tape.gradient(y, x, y) + tf.reshape(y, [-1])[0]  # which rules out an empty slice
 
     return gradient
 
@@ -156,7 +156,7 @@ def _mapping(draw, x):
 def _repeating(draw, x):
     """A loop whose variables trade places, and which reads values from outside."""
     count = draw.between(0, 3)
-    inner = (_same_shaped if count else _unary)(draw, x)
+    inner = _same_shaped(draw, x) if count else tf.nn.relu
 
     def repeat(x):
         def step(i, a, b):

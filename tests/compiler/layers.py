@@ -291,7 +291,7 @@ def pool(draw):
 @cancelling
 def pool_gradient(draw):
     layer, image = _pool(draw)
-    return _gradients(layer), image
+    return _gradients(layer), image.round(1)  # with ties
 
 
 @cancelling

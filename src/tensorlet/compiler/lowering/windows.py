@@ -333,6 +333,20 @@ def _each_tap(patches: View) -> list[View]:
     return taps
 
 
+def _winning_taps(values: Sequence[View], pooled: View) -> View:
+    """A bit for each tap that gets the gradient: the first maximum, or in 3-D all that are near."""
+    best = values[0]
+    expect(pooled.shape == best.shape)
+    if pooled.ndim == 5:
+        near = (build.cast(abs(value - pooled) < 1e-5, dtypes.int32) for value in values)
+        return reduce(add, [bit * (1 << number) for number, bit in enumerate(near)])
+    winner = build.full(best.shape, 1, dtypes.int32)
+    for number, value in enumerate(values[1:], 1):
+        winner = (value > best).select(1 << number, winner)
+        best = build.elementwise("at_least", best, value)
+    return winner
+
+
 @_lowers("MaxPoolGrad", 4)
 @_lowers("MaxPool3DGrad", 5)
 def max_pool_grad(window: Window, x: View, y: View, dy: View, taps: Sequence[int]) -> View:
@@ -340,21 +354,17 @@ def max_pool_grad(window: Window, x: View, y: View, dy: View, taps: Sequence[int
     axes = _pool_axes(window, x.shape[1:-1], taps)
     expect(y.shape == dy.shape and y.shape[-1] == x.shape[-1])
     expect(math.prod(taps) <= _MOST_COMPARED_TAPS)
-    best, *others = _each_tap(patches(x, axes, -math.inf))
-    winner = build.full(best.shape, 0, dtypes.int32)
-    for number, value in enumerate(others, 1):
-        winner = (value > best).select(number, winner)
-        best = build.elementwise("at_least", best, value)
+    winner = _winning_taps(_each_tap(patches(x, axes, -math.inf)), y)
+    bits = 1 << np.arange(math.prod(taps), dtype=np.int32).reshape(taps)
 
     if all(a.taps == a.stride and a.output * a.taps == a.size for a in axes):
-        numbers = build.iota(math.prod(taps)).reshape(n for count in taps for n in (count, 1))
+        own = bits.reshape([n for count in taps for n in (count, 1)])
         spread = [dy.shape[0], *(n for size in dy.shape[1:-1] for n in (size, 1)), dy.shape[-1]]
         winner, dy = winner.reshape(spread), dy.reshape(spread)
-        return _from_last(window, winner.equals(numbers).select(dy, 0).reshape(x.shape))
+        return _from_last(window, ((winner & own) > 0).select(dy, 0).reshape(x.shape))
 
     def routed(met: Sequence[range], gradients: View, winners: View) -> View:
-        numbers = [int(np.ravel_multi_index(tap, taps)) for tap in itertools.product(*met)]
-        each = zip(numbers, _each_tap(gradients), _each_tap(winners))
-        return reduce(add, [won.equals(number).select(g, 0) for number, g, won in each])
+        each = zip(itertools.product(*met), _each_tap(gradients), _each_tap(winners))
+        return reduce(add, [((won & bits[tap]) > 0).select(g, 0) for tap, g, won in each])
 
     return _from_last(window, _transposed(x.shape, axes, [dy, winner], routed))
