@@ -109,7 +109,7 @@ def cond(
     )
 
 
-def while_loop(*, return_same_structure: bool = False, **options: Any) -> Any:
+def while_loop(return_same_structure: bool = False, **options: Any) -> Any:
     """`tf.while_loop`, but a lone loop variable comes bare unless `return_same_structure`."""
     result = loops.while_loop(**options)
     return _unwrapped(result, return_same_structure or current().executes_eagerly)

@@ -37,7 +37,7 @@ from tensorlet.runtime import devices
 def _respelt(function: Callable[..., Any], parameters: str) -> Callable[..., Any]:
     """`function` under v1's parameters: `old>new` stands for `new`, and `-old` has no effect."""
     own = inspect.signature(function).parameters.values()
-    required = [each.name for each in own if each.default is each.empty]
+    required = [p.name for p in own if p.default is p.empty and p.kind is not p.VAR_KEYWORD]
     found = re.findall(r"(-?)(\w+)(?:>(\w+))?(=(?:\[.*?\]|'.*?'|[^,])+)?", parameters)
     targets = [None if unused else new or old for unused, old, new, _ in found]
 
