@@ -98,7 +98,7 @@ class Worker:
 
     @property
     def load(self) -> int:
-        return len(self._waiting) + len(self._sent)
+        return len(self._waiting) + len(self._sent) - (_SETUP in self._sent)
 
     @property
     def pid(self) -> int | None:
