@@ -2,12 +2,13 @@
 PYTHON ?= python3
 DEMO := .venv/demo
 DEV := .venv/dev
+BENCH := .venv/bench
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export RAY_USAGE_STATS_ENABLED := 0
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test lint ops surface
+.PHONY: demo test lint bench ops surface
 
 # Classify a picture, in an environment that has no TensorFlow.
 demo: $(DEMO)/ready
@@ -24,6 +25,10 @@ lint: $(DEV)/ready
 	$(DEV)/bin/mypy
 	$(DEV)/bin/lint-imports
 
+# Time tensorlet beside its peers, and rewrite the table and chart of docs/performance.md.
+bench: $(BENCH)/ready
+	$(BENCH)/bin/python benchmarks/speed/compare.py $(BENCH)/networks $(ARGS)
+
 # Record the public names and flags as they are now, and rewrite the tables of docs/api.md.
 surface: $(DEV)/ready
 	$(DEV)/bin/python -m tests.surface.record
@@ -35,6 +40,13 @@ ops: $(DEV)/ready
 $(DEMO)/ready: pyproject.toml
 	$(PYTHON) -m venv $(DEMO)
 	$(DEMO)/bin/pip install --quiet --editable .
+	touch $@
+
+# tf2onnx pins an old protobuf that it does not need, and OpenVINO works without its telemetry.
+$(BENCH)/ready: pyproject.toml
+	$(PYTHON) -m venv $(BENCH)
+	$(BENCH)/bin/pip install --quiet --editable . "tensorflow-cpu==2.21.*" onnx onnxruntime requests matplotlib
+	$(BENCH)/bin/pip install --quiet --no-deps tf2onnx openvino
 	touch $@
 
 # tf-keras and tensorflow-serving-api ask for the GPU build of TensorFlow, which --no-deps keeps out.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
@@ -17,6 +18,7 @@ from tensorlet.compiler.layout import Layout, peel
 from tensorlet.compiler.symbolic import Size, key
 from tensorlet.core.dtypes import DType
 
+_COMMON_NUMBERS = (0, 1, -1, 0.5, 2, 6, -math.inf, math.inf)
 Known: TypeAlias = dict[ir.Node, Value]
 
 
@@ -120,7 +122,12 @@ class Expression:
         if node in self.group.members:
             return self.value(node, row, lanes, known)
         if isinstance(node, ir.Constant) and _is_immediate(node):
-            return kernel.constant(type, node.array.item())
+            value = node.array.item()
+            if type.element != "float" or value in _COMMON_NUMBERS:
+                return kernel.constant(type, value)
+            # As an argument, so that kernels which differ only in such numbers share their code.
+            bits = _narrowed(kernel.argument(node.array.view(np.int32).item()), "i32")
+            return bits.convert("bitcast", Type("float")).splat(kernel.lanes)
         if isinstance(node, ir.Scalar):
             return _narrowed(kernel.argument(node.value), type.element).splat(kernel.lanes)
         if period := self.periods.get(view):
