@@ -147,3 +147,16 @@ def test_a_loop_that_pauses_for_signals_goes_on_where_it_was():
     compiled = traced(summing, [[count]], 2)
     run_natively(compiled, [np.int32(3)])
     assert compiled(count) == [count, sum(range(count))]
+
+
+def test_an_endless_loop_within_one_that_never_starts():
+    def nested(x, count):
+        def halving(i, total):
+            _, y = tf.while_loop(lambda _, y: y > 1, lambda n, y: (n + 1, y / 2), (0, x))
+            return i + 1, total + y
+
+        return tf.while_loop(lambda i, _: i < count, halving, (0, 0.0))
+
+    compiled = traced(nested, [[np.float32(3), np.int32(2)]], 2)
+    assert run_natively(compiled, [np.float32(3), np.int32(2)]) == [2, 1.5]
+    assert run_natively(compiled, [np.float32(np.inf), np.int32(0)]) == [0, 0]

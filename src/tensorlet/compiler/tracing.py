@@ -65,7 +65,7 @@ def _trace(
             expect(all(size > 0 for size in shape))
             expect(position not in valued or product(shape) > MOST_VALUES)
             values.append(ir.Input(tensor.dtype, product(shape), [], position).view(shape))
-    results = _Tracer(depth=0).run(body, values)
+    results = _Tracer(frozenset()).run(body, values)
     outputs = [
         value if isinstance(value, np.ndarray) and not value.size else as_view(value, tensor.dtype)
         for value, tensor in zip(results, body.outputs)
@@ -74,8 +74,8 @@ def _trace(
 
 
 class _Tracer:
-    def __init__(self, depth: int) -> None:
-        self.depth = depth
+    def __init__(self, enclosing: frozenset[ir.Loop]) -> None:
+        self.enclosing = enclosing
 
     def run(self, body: Body, arguments: Sequence[Any]) -> list[Any]:
         values, deciding = dict(zip(body.inputs, arguments)), deciding_tensors(body)
@@ -144,7 +144,8 @@ class _Tracer:
         changing = [
             i for i, pair in enumerate(zip(step.inputs, step.outputs)) if pair[0] is not pair[1]
         ]
-        inner, loop = _Tracer(self.depth + 1), ir.Loop(test.outputs[0].dtype, 1, [], self.depth)
+        loop = ir.Loop(test.outputs[0].dtype, 1, [], len(self.enclosing))
+        inner = _Tracer(self.enclosing | {loop})
         carried = [i for i in changing if _rows(firsts[i], node.inputs[i].dtype)]
         arguments, starts = list(firsts), []
         for index in carried:
@@ -176,7 +177,8 @@ class _Tracer:
             assert rows
             following.append(rows.in_own_memory())
         loop.inputs = [*starts, condition.in_own_memory(), *following]
-        loop.loops = frozenset().union(*(view.node.loops for view in loop.inputs)) - {loop}
+        # Unlike other work it never moves ahead of an enclosing loop, since it might not end.
+        loop.loops = self.enclosing
         results = list(firsts)
         for index, carry, start in zip(carried, loop.carries, starts):
             final = ir.Final(carry.dtype, carry.size, [loop.view()], carry)
