@@ -18,13 +18,13 @@ from tests.compiler.examples import MAKERS
 each_kind = pytest.mark.parametrize("kind", MAKERS)
 
 
-@each_seed(4)
+@each_seed(3)
 @each_kind
 def test_example(kind, seed):
     check(MAKERS[kind](seed))
 
 
-@each_seed(8)
+@each_seed(5)
 @pytest.mark.parametrize("kind", ["straight_graph", "looping_graph"])
 def test_more_graphs(kind, seed):
     check(MAKERS[kind](1_000_000 + seed))

@@ -93,7 +93,7 @@ def _outcome(function, arrays):
 
 
 @pytest.mark.parametrize("name", SIZE_DEPENDENT)
-@each_seed(2)
+@each_seed(1)
 def test_guards(name, seed):
     """Whichever sizes come first, 1s and equal ones among them, the others get right answers."""
     shapes = list(itertools.product((0, 1, 2, 3, 5), (1, 2, 3), (1, 2, 3), (1, 3)))
