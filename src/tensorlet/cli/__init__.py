@@ -20,11 +20,14 @@ COMMANDS = (
     "show",
     "bench",
     "compile",
+    "compat",
     "cache",
     "serve",
     "daemon",
     "wrapper",
 )
+# A command whose exit status is its answer has one other status for every failure.
+_FAILURE_STATUS = {"compat": 2}
 
 
 class _Commands(click.Group):
@@ -58,12 +61,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.Abort:
         return _fail(CancelledError("Interrupted."))
     except OpError as error:
-        return _fail(error)
+        status = _fail(error)
     except Exception as error:
         if settings.whole_number("TENSORLET_DEBUG", 0):
             raise
         cause = f"{type(error).__name__}: {error}".partition("\n")[0]
-        return _fail(InternalError(f"{cause}\nSet TENSORLET_DEBUG=1 to see where this arose."))
+        status = _fail(InternalError(f"{cause}\nSet TENSORLET_DEBUG=1 to see where this arose."))
+    return _FAILURE_STATUS.get(arguments[0], status)
 
 
 def _fail(error: OpError) -> int:

@@ -15,6 +15,7 @@ from tensorlet.graph.site import Resources
 from tensorlet.graph.specs import TensorSpec
 from tensorlet.saved_model.graphs import ModelGraph, has_checkpoint
 from tensorlet.saved_model.reading import Export, TagsNotFoundError
+from tensorlet.saved_model.signatures import flat_specs
 from tensorlet.tools.bare_graphs import LoneGraph
 from tensorlet.tools.models import saved_model_folder, tag_sets, with_tags
 from tensorlet.tools.survey import Survey
@@ -80,10 +81,13 @@ def _signature(model: ModelGraph, survey: Survey, name: str) -> dict[str, Any]:
             tensor = infos[key].name if key in infos else ""
             optional = infos is inputs and key in declared.defaults
             found[key] = _tensor(dtype, spec and spec.dims, tensor or None, optional)
+            if spec and kind:
+                found[key]["parts"] = [each.dtype.name for each in flat_specs(spec)]
         return found
 
     part: Any = signature.computation
     inputs, fetches = declared.inputs, [tensor for tensor, _ in part.fetches] + part.targets
+    fetches += model.export.init_nodes()  # nothing runs if the tables cannot be filled
     return {
         "inputs": described(signature.structured_input_signature[1], inputs),
         "outputs": described(signature.structured_outputs, declared.outputs),

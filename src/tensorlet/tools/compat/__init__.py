@@ -1,0 +1,1 @@
+"""Whether a new version of a model breaks the callers of an old one."""

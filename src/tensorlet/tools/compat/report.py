@@ -1,0 +1,91 @@
+"""What a comparison finds, as plain data."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+BREAKING, ACCEPTED, COMPATIBLE = STATUSES = "breaking", "accepted", "compatible"
+# The upper edges of a drift histogram's bins, in tolerances. A last bin takes all that is larger.
+BIN_EDGES = (0, 0.01, 0.1, 1, 10, 100, 1000)
+
+
+class Place(NamedTuple):
+    """A meta graph, one of its signatures, or an input, output or op of that."""
+
+    tags: tuple[str, ...]
+    signature: str | None = None
+    name: str | None = None
+
+    def __str__(self) -> str:
+        parts = ",".join(self.tags) or "(no tags)", self.signature, self.name
+        return "/".join(part for part in parts if part is not None)
+
+    def named(self, name: str) -> Place:
+        return self._replace(name=name)
+
+
+class Change(NamedTuple):
+    kind: str
+    place: Place
+    status: str
+    detail: str
+    reason: str | None = None  # for which it is accepted
+
+    @property
+    def id(self) -> str:
+        """What a file of accepted breaks calls it."""
+        return f"{self.kind} {self.place}"
+
+
+class Tolerance(NamedTuple):
+    """A float may move by `atol + rtol * abs(old)`."""
+
+    rtol: float = 1e-4
+    atol: float = 1e-5
+
+
+class Drift(NamedTuple):
+    """How far the values of one output moved."""
+
+    place: Place
+    values: int
+    beyond: int  # how many are out of tolerance
+    largest: float | None  # difference, of those that are finite numbers
+    histogram: list[int]  # of the values, by BIN_EDGES; empty if they cannot be paired
+    detail: str
+
+
+class Skipped(NamedTuple):
+    """A signature that was not run."""
+
+    place: Place
+    cause: str
+
+
+class Report(NamedTuple):
+    old: str
+    new: str
+    changes: list[Change]
+    tolerance: Tolerance | None  # None if nothing was to be run
+    drift: list[Drift]
+    not_run: list[Skipped]
+    unused_acceptances: list[str]
+
+    def having(self, status: str) -> list[Change]:
+        return [change for change in self.changes if change.status == status]
+
+    @property
+    def is_compatible(self) -> bool:
+        return not self.having(BREAKING)
+
+    def as_json(self) -> dict[str, Any]:
+        def flat(record: Any) -> dict[str, Any]:
+            fields = record._asdict()
+            return fields.pop("place")._asdict() | fields
+
+        return {"compatible": self.is_compatible, **self._asdict()} | {
+            "changes": [{"id": change.id, **flat(change)} for change in self.changes],
+            "tolerance": self.tolerance and self.tolerance._asdict(),
+            "drift": list(map(flat, self.drift)),
+            "not_run": list(map(flat, self.not_run)),
+        }
