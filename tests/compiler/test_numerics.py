@@ -145,3 +145,11 @@ def test_long_sums_keep_their_digits():
 def test_the_callers_denormal_numbers_are_left_alone():
     results(tf.exp, SPECIALS)
     assert TINY / np.float32(4) > 0
+
+
+@pytest.mark.parametrize("shape", [(1_000_003, 3), (2, 5000, 20), (3, 1_000_003, 1)])
+def test_long_sums_keep_their_digits(shape):
+    x = np.full(shape, 0.1, np.float32)
+    compiled = traced(lambda x: [tf.reduce_sum(x, axis=-2)], [[x]], 2)
+    (total,) = run_natively(compiled, [x])
+    np.testing.assert_allclose(total, x.sum(-2, np.float64), rtol=3e-5)

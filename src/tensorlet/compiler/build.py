@@ -20,6 +20,7 @@ from tensorlet.core.dtypes import Array, DType
 
 Operand: TypeAlias = "View | Array | Size | float"
 _MOST_TRANSPOSING_ROWS = 1024
+_STRETCH = 1024
 PREDICATES = frozenset(["less", "less_equal", "equal", "not_equal"])
 
 
@@ -102,7 +103,15 @@ def reduce(function: str, x: View, axes: Sequence[int]) -> View:
 
 
 def window(function: str, x: View, weights: View | None = None) -> View:
-    rows, _, columns = x.shape
+    rows, taps, columns = x.shape
+    x, parts = x.by_axis()
+    if function == "add" and weights is None and len(parts[1]) == 1 and taps > 4 * _STRETCH:
+        # In stretches, which keeps rounding errors small and gives every thread some work.
+        count = (taps - 1) // _STRETCH
+        head = x.slice(1, 0, count * _STRETCH).reshape([rows * count, _STRETCH, columns])
+        tail = x.slice(1, count * _STRETCH, taps - count * _STRETCH)
+        sums = window(function, head).reshape([rows, count, columns])
+        return window(function, sums) + window(function, tail)
     inputs = [with_even_columns(view) for view in (x, weights) if view]
     return ir.Window(x.dtype, rows * columns, inputs, function).view([rows, columns])
 

@@ -63,7 +63,7 @@ class Region(Plans):
         except CannotCompile as refusal:
             message = f"left to NumPy: {refusal}"
             settings.debug(settings.TIMINGS, lambda: message)
-            self._refusals += 1
+            self._refusals += all(array.size for array in arrays)
             return self._split(refusal.node and refusal.node.name, arrays)
         executable.save(action)
         seconds, count = time.perf_counter() - started, len(executable.recipe.launches)
