@@ -3,8 +3,8 @@
     python benchmarks/serving_rest.py CASE [--seconds 8]
 
 It needs wrk, which shares the machine's cores. The baseline is one process of uvicorn, httptools,
-uvloop and orjson that calls the signature directly. It exits 1 unless tensorlet, with its default
-flags, answers 3 times as many.
+uvloop and orjson that calls the signature directly, at the better of two thread settings. It exits 1
+unless tensorlet, with its default flags, answers 3 times as many.
 """
 
 import argparse
@@ -87,8 +87,12 @@ def main():
     port = free_port()
     load = port, json.dumps({"instances": rows.tolist()}), options.seconds
     baseline = [sys.executable, __file__, options.case, f"--be-baseline={port}"]
-    with listening(baseline, port) as server:
-        theirs, expected = measure("TensorFlow", server, *load)
+    one_thread = ["env", "TF_NUM_INTRAOP_THREADS=1", "TF_NUM_INTEROP_THREADS=1"]
+    theirs = 0
+    for title, prefix in (("TensorFlow", []), ("TensorFlow, one thread", one_thread)):
+        with listening([*prefix, *baseline], port) as server:
+            rate, expected = measure(title, server, *load)
+        theirs = max(theirs, rate)
     ratios = []
     for flags in ([], ["--enable_batching"]):
         with rest_server(path, port, *flags) as server:

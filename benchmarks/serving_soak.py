@@ -80,7 +80,7 @@ class Soak:
             self.killed_at = number
         if number % (self.total // 10) == self.total // 20:
             processes = [self.server, *self.server.children()]
-            self.memory.append([each.memory_info().rss / 2**20 for each in processes])
+            self.memory.append({each.pid: each.memory_info().rss / 2**20 for each in processes})
 
 
 def main():
@@ -99,9 +99,11 @@ def main():
     for outcome, count in sorted(soak.outcomes.items()):
         print(f"{count:9,}  {outcome}")
     print("MiB of the server + its workers, at 5%, 15%, ... 95% of the requests:")
-    print(", ".join(" + ".join(f"{size:.1f}" for size in sizes) for sizes in soak.memory))
+    print(", ".join(" + ".join(f"{size:.1f}" for size in sizes.values()) for sizes in soak.memory))
     right = sum(soak.outcomes[version] for version in answers)
-    is_flat = all(np.less(soak.memory[-1], np.multiply(soak.memory[0], MOST_GROWTH)))
+    # A worker may be starting when it is first seen, so its second sample is the one to hold to.
+    histories = [[sizes[pid] for sizes in soak.memory if pid in sizes] for pid in soak.memory[-1]]
+    is_flat = all(len(sizes) > 2 and sizes[-1] <= MOST_GROWTH * sizes[1] for sizes in histories)
     verdict(bool(soak.killed_at) and not soak.outcomes["wrong"] and right >= total - 1 and is_flat)
 
 

@@ -5,6 +5,7 @@ import json
 import shutil
 import ssl
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -55,6 +56,27 @@ def test_a_stateful_model_keeps_one_state_which_warming_leaves_alone(exports):
         assert sorted(reply["outputs"][0] for _, reply in replies) == list(range(1, 21))
 
 
+def test_a_container_with_its_own_batching_on_a_unix_socket(exports, tmp_path, monkeypatch):
+    shutil.copytree(exports / "times2", version := tmp_path / "m" / "5")
+    (version / "assets.extra").mkdir()
+    (version / "assets.extra/batching_params.pbtxt").write_text("max_batch_size { value: 2 }")
+    monkeypatch.setenv("MODEL_NAME", "m")
+    monkeypatch.setenv("MODEL_BASE_PATH", str(tmp_path))
+    switches = """batching per_model_batching_parameters serialization_as_tensor_content
+        signature_method_name_check""".split()
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp") as folder,
+        serving(
+            f"--grpc_socket_path={folder}/s", *(f"--enable_{each}" for each in switches)
+        ) as server,
+        grpc.insecure_channel(f"unix:{folder}/s") as channel,
+    ):
+        predict = prediction_service_pb2_grpc.PredictionServiceStub(channel).Predict
+        assert predict(predict_request("m", x=[1.0])).outputs["y"].tensor_content == b"\0\0\0@"
+        assert "max_batch_size" in server.ask("/m:predict", {"inputs": [1, 2, 3]})[1]["error"]
+        assert "method_name" in server.ask("/m:regress", {"examples": [{}]})[1]["error"]
+
+
 def test_a_killed_worker_leaves_the_others_serving_and_is_replaced(exports):
     with serving(exports / "times2", "--workers=2") as server:
         victim, _ = server.workers()
@@ -98,7 +120,9 @@ def test_token_and_tls(exports, tmp_path):
         -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1"""
     subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
     key, cert = ((tmp_path / name).read_text() for name in ("key", "cert"))
-    (tls := tmp_path / "tls").write_text(f"server_key: {key!r} server_cert: {cert!r}")
+    (tls := tmp_path / "tls").write_text(
+        f"server_key: {key!r} server_cert: {cert!r} custom_ca: {cert!r} client_verify: true"
+    )
     (token := tmp_path / "token").write_text("sesame\n")
     flags = [f"--ssl_config_file={tls}", "--rest_api_tls", f"--token_file={token}"]
     with serving(exports / "times2", *flags, "--rest_api_enable_cors_support") as server:
@@ -106,6 +130,9 @@ def test_token_and_tls(exports, tmp_path):
         server.connection = lambda: http.client.HTTPSConnection(
             "127.0.0.1", server.port, context=context
         )
+        with pytest.raises(OSError):
+            server.send("/health")
+        context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
         path, body = "/times2:predict", {"inputs": [1]}
         assert server.ask(path, body, Authorization="Bearer sesame") == (200, {"outputs": [2]})
         assert server.ask(path, body, Authorization="Bearer other")[0] == server.ask("")[0] == 401
@@ -113,7 +140,7 @@ def test_token_and_tls(exports, tmp_path):
         (preflight := server.connection()).request("OPTIONS", f"/v1/models{path}")
         assert preflight.getresponse().headers["Access-Control-Allow-Origin"] == "*"
 
-        credentials = grpc.ssl_channel_credentials(cert.encode())
+        credentials = grpc.ssl_channel_credentials(cert.encode(), key.encode(), cert.encode())
         with grpc.secure_channel(f"127.0.0.1:{server.grpc_port}", credentials) as channel:
             predict = prediction_service_pb2_grpc.PredictionServiceStub(channel).Predict
             request = predict_request("times2", x=[1.0])

@@ -34,7 +34,6 @@ _CORS = [
     (b"access-control-allow-headers", b"Content-Type, Content-Encoding, Authorization"),
 ]
 _EXTRA_HEADERS = {401: (b"www-authenticate", b"Bearer"), 408: (b"connection", b"close")}
-_NPY, _NPZ = b"\x93NUMPY", b"PK"
 
 
 class _Route(NamedTuple):
@@ -99,7 +98,7 @@ class Application:
         if route and route.api and method == "POST":
             body = await self._body(headers, receive)
             header = {"entry": "REST", "api": route.api}
-            if body.startswith((_NPY, _NPZ)):
+            if scope["query_string"]:
                 query = parse_qs(scope["query_string"].decode("latin-1"))
                 header["signature"] = query.get("signature_name", [""])[0]
             if b"content-encoding" in headers:

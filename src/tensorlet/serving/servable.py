@@ -10,18 +10,21 @@ from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import (
     FailedPreconditionError,
     InvalidArgumentError,
+    NotFoundError,
+    OpError,
     ResourceExhaustedError,
     require,
 )
 from tensorlet.formats.model_pb2 import SignatureDef
 from tensorlet.graph.registry import Effect
 from tensorlet.saved_model.loading import load
-from tensorlet.saved_model.reading import Export
+from tensorlet.saved_model.reading import Export, TagsNotFoundError
 from tensorlet.saved_model.signatures import Signature
 from tensorlet.serving.options import Options
 from tensorlet.serving.protocol_pb2 import ModelSpec
 from tensorlet.tools.calls import Call
 from tensorlet.tools.effects import lasting_effects
+from tensorlet.tools.models import tag_sets
 
 Arrays: TypeAlias = dict[str, Array]
 
@@ -38,7 +41,10 @@ class Entry:
 
     @cached_property
     def is_stateful(self) -> bool:
-        return Effect.WRITE in lasting_effects(self.signature)
+        try:
+            return Effect.WRITE in lasting_effects(self.signature)
+        except OpError:
+            return False  # it cannot run at all, and its callers will hear why
 
     @cached_property
     def has_batch_axis(self) -> bool:
@@ -78,8 +84,11 @@ class Job(NamedTuple):
 class Servable:
     def __init__(self, name: str, version: int, folder: str, options: Options) -> None:
         self.name, self.version, self.folder, self.options = name, version, folder, options
-        tags = options.saved_model_tags.split(",")
-        model = load(folder, tags)
+        try:
+            model = load(folder, options.saved_model_tags.replace(",", " ").split())
+        except TagsNotFoundError:
+            offered = " or ".join(f"'{','.join(tags)}'" for tags in tag_sets(folder))
+            raise NotFoundError(f"For {folder}, --saved_model_tags must be {offered}.") from None
         self.export: Export = model._source.export
         declared = self.export.meta_graph.signature_def
         self.entries = {

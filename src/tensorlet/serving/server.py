@@ -51,7 +51,8 @@ async def _serve(options: Options) -> None:
             raise error
         rpc = grpc_server(service, tls)
         await rpc.start()
-        _log.info("gRPC is at %s.", authority(options.host, options.port) if options.port else "-")
+        if options.port:
+            _log.info("gRPC is at %s.", authority(options.host, options.port))
         tasks = []
         if rest:
             tasks.append(asyncio.create_task(rest.serve([rest.socket])))
