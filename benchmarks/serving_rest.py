@@ -3,8 +3,8 @@
     python benchmarks/serving_rest.py CASE [--seconds 8]
 
 It needs wrk, which shares the machine's cores. The baseline is one process of uvicorn, httptools,
-uvloop and orjson that calls the signature directly, at the better of two thread settings. It exits 1
-unless tensorlet, with its default flags, answers 3 times as many.
+uvloop and orjson that calls the signature directly, at the better of two thread settings. It exits
+1 unless tensorlet, with its default flags, answers 3 times as many.
 """
 
 import argparse
