@@ -148,7 +148,7 @@ def test_the_callers_denormal_numbers_are_left_alone():
 
 
 @pytest.mark.parametrize("shape", [(1_000_003, 3), (2, 5000, 20), (3, 1_000_003, 1)])
-def test_long_sums_keep_their_digits(shape):
+def test_long_sums_over_an_outer_axis_keep_their_digits(shape):
     x = np.full(shape, 0.1, np.float32)
     compiled = traced(lambda x: [tf.reduce_sum(x, axis=-2)], [[x]], 2)
     (total,) = run_natively(compiled, [x])

@@ -92,7 +92,9 @@ class BandKernel:
 
         def first_pixel(line: Int) -> Int:
             inside: Int = line - kernel.argument(above)
-            inside = kernel.minimum((kernel.index(inside) < 0).select(0, inside), kernel.argument(height))
+            inside = kernel.minimum(
+                (kernel.index(inside) < 0).select(0, inside), kernel.argument(height)
+            )
             return (image * kernel.argument(height) + inside) * kernel.argument(width)
 
         first, last = first_pixel(top), first_pixel(bottom)
