@@ -18,6 +18,7 @@ _FLAGS = {
     "max_num_load_retries": "How often to try unchanged files again.",
     "load_retry_interval_micros": "The time between those tries.",
     "allow_version_labels_for_unavailable_models": "Let a label name a version not yet served.",
+    "refuse_breaking_versions": "Keep the live version if a new one would break its callers.",
     "saved_model_tags": "The meta graph to load.",
     "enable_model_warmup": "Compile and run a version before it goes live.",
     "enable_signature_method_name_check": "Hold each signature to its method_name.",

@@ -30,12 +30,18 @@ class Host:
         self._model = Servable(setup["name"], setup["version"], setup["folder"], options)
         self._batching = _batching_for(self._model)
         warmup.check_whole(self._model)
+        self._interface = None
+        if options.refuse_breaking_versions:
+            from tensorlet.serving.breaks import checked_interface
+
+            self._interface = checked_interface(self._model.export, setup["live_interface"])
         if options.enable_model_warmup:
             warmup.warm_up(self._model)
 
     def description(self) -> Message:
         model, limits = self._model, self._batching
         header = {
+            "interface": self._interface,
             "is_stateful": any(entry.is_stateful for entry in model.entries.values()),
             "most_rows": limits.most_rows_run if limits else 1,
             "most_calls": limits and (limits.most_batches or 0) * limits.most_rows_run,

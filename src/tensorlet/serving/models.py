@@ -79,7 +79,9 @@ class Model:
         version = self.versions.get(number)
         if version is None or version.folder != folder:
             version = self.versions[number] = Version(name, number, folder, self._options)
-        await version.load()
+        # Only earlier versions count as live, so that a roll-back is never refused.
+        earlier = max((each for each in self.available if each < number), default=-1)
+        await version.load(live=self.available.get(earlier))
         if version.state is not State.AVAILABLE:
             return version.error
         self.available[number] = version

@@ -15,6 +15,7 @@ class Options(NamedTuple):
     max_num_load_retries: int = 5
     load_retry_interval_micros: int = 60_000_000
     allow_version_labels_for_unavailable_models: bool = False
+    refuse_breaking_versions: bool = False
     saved_model_tags: str = "serve"
     enable_model_warmup: bool = True
     enable_signature_method_name_check: bool = False

@@ -34,6 +34,8 @@ class Version:
     def __init__(self, name: str, number: int, folder: str, options: Options) -> None:
         self.name, self.number, self.folder, self._options = name, number, folder, options
         self.state, self.signature_defs = State.END, b""
+        self.interface: Header | None = None  # which the next version may be held to
+        self._live_interface: Header | None = None
         self.workers: list[Worker] = []
         self._error: OpError | None = None
         self._stamp: Hashable = None
@@ -53,7 +55,7 @@ class Version:
         worker = workers[0] if len(workers) == 1 else min(workers, key=_busyness)
         return worker.call(header, body, seconds, max(seconds, self._options.timeout_seconds))
 
-    async def load(self) -> None:
+    async def load(self, live: Version | None) -> None:
         """Try to become available, unless the same files failed too lately or too often."""
         options = self._options
         stamp = await asyncio.to_thread(folder_stamp, self.folder)
@@ -61,7 +63,7 @@ class Version:
             self._stamp, self._failures = stamp, 0
         elif self._failures and time.monotonic() < self._retry_at:
             return
-        self.state = State.LOADING
+        self.state, self._live_interface = State.LOADING, live.interface if live else None
         try:
             await self._start_workers()
             if stamp != await asyncio.to_thread(folder_stamp, self.folder):
@@ -78,6 +80,7 @@ class Version:
 
     async def _start_workers(self) -> None:
         loaded, self.signature_defs = await self._new_worker().start()
+        self.interface = loaded["interface"]
         # Copies of a model that writes its variables would each have a state of their own.
         for _ in range(0 if loaded["is_stateful"] else self._options.workers - 1):
             await self._new_worker().start()
@@ -97,7 +100,7 @@ class Version:
         share = max(settings.thread_count() // options.workers, 1)
         threads = options.tensorflow_intra_op_parallelism or share
         setup = {"name": self.name, "version": self.number, "folder": self.folder}
-        setup["options"] = options._asdict()
+        setup |= {"options": options._asdict(), "live_interface": self._live_interface}
         environment = {**os.environ, "TENSORLET_THREADS": str(threads)}
         self.workers.append(Worker(str(self), "tensorlet.serving.host", setup, limits, environment))
         return self.workers[-1]

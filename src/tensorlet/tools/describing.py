@@ -28,10 +28,10 @@ def describe(path: str, tags: tuple[str, ...] | None = None) -> dict[str, Any]:
     folder = saved_model_folder(path)
     if folder is None:
         lone = LoneGraph(path)
-        kind, graphs = "frozen graph" if lone.is_frozen else "meta graph", [_graph(lone)]
+        kind, graphs = "frozen graph" if lone.is_frozen else "meta graph", [describe_graph(lone)]
     else:
         exports = with_tags(_exports, folder, tags)
-        kind, graphs = "SavedModel", list(map(_graph, exports))
+        kind, graphs = "SavedModel", list(map(describe_graph, exports))
     return {"path": path, "format": kind, "graphs": graphs}
 
 
@@ -44,7 +44,7 @@ def _exports(folder: str, tags: Any) -> list[Export]:
     return [Export(folder, each) for each in tag_sets(folder)]
 
 
-def _graph(export: Export) -> dict[str, Any]:
+def describe_graph(export: Export) -> dict[str, Any]:
     meta_graph, model = export.meta_graph, ModelGraph(export, Resources())
     survey, variables = Survey(model), list(_variables(meta_graph))
     if variables and has_checkpoint(meta_graph):  # without its weights it must not look sound
