@@ -1,11 +1,15 @@
 """tf.random: seeded numbers are TensorFlow's own, to the bit."""
 
+from collections import OrderedDict
+
 import numpy as np
 import pytest
 import tensorflow
 from scipy import stats
 
 import tensorlet
+from tensorlet.graph.context import current
+from tensorlet.runtime import eager
 from tests.api.both import same, same_error
 
 SEED = [3, 4]
@@ -135,3 +139,23 @@ def test_distribution(sample, distribution):
 )
 def test_error(script):
     same_error(script)
+
+
+def test_a_seeded_stream_outlasts_the_eager_caches(monkeypatch):
+    monkeypatch.setattr(eager, "_MOST_CACHED", 4)
+    monkeypatch.setattr(eager, "_MOST_STREAMS", 16)
+
+    def script(tf):
+        tf.random.set_seed(5)
+        seen = []
+        for _ in range(3):
+            seen.append(tf.random.uniform([2], seed=1))
+            seen += [tf.random.uniform([]) for _ in range(20)]
+            seen += [tf.raw_ops.LeakyRelu(features=-1.0, alpha=n / 8) for n in range(8)]
+        for seed in range(100, 140):
+            seen += [tf.random.uniform([], seed=seed), tf.random.uniform([2], seed=1)]
+        return seen
+
+    monkeypatch.setattr(current(), "_streams", OrderedDict())
+    same(script)
+    assert len(current()._streams) == 16

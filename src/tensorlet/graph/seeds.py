@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import random
+import threading
 
 from tensorlet.graph.context import current
 from tensorlet.graph.graph import Graph
@@ -12,6 +13,7 @@ _MODULUS = 2**31 - 1
 _DEFAULT_GLOBAL_SEED = 87654321
 
 _eager_op_seeds = random.Random()
+_this_thread = threading.local()
 
 
 def set_global_seed(seed: int | None) -> None:
@@ -30,7 +32,14 @@ def seed_pair(op_seed: int | None) -> tuple[int, int]:
     first = _DEFAULT_GLOBAL_SEED if global_seed is None else global_seed
     second = _next_op_seed() if op_seed is None else operator.index(op_seed)
     pair = first % _MODULUS, second % _MODULUS
-    return pair if any(pair) else (0, _MODULUS)
+    pair = pair if any(pair) else (0, _MODULUS)
+    _this_thread.drawn = pair if op_seed is None else None
+    return pair
+
+
+def is_single_use(seed: int, seed2: int | None) -> bool:
+    """Whether the pair was just drawn for an op without a seed, whose next call gets another."""
+    return (seed, seed2) == getattr(_this_thread, "drawn", None)
 
 
 def _next_op_seed() -> int:

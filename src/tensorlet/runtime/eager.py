@@ -7,6 +7,7 @@ by the op's name, the kinds of its inputs and the attributes as the caller gave 
 from __future__ import annotations
 
 import contextvars
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from operator import attrgetter
@@ -20,12 +21,15 @@ from tensorlet.core.errors import KERNEL_FAULTS, OpError, at_node
 from tensorlet.graph.context import OBSERVERS, Context, apply_flat, entered
 from tensorlet.graph.graph import Function
 from tensorlet.graph.registry import BoundKernel, Op, lookup
+from tensorlet.graph.seeds import is_single_use
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.site import Resources, Site
 from tensorlet.graph.tensor import EagerTensor, Operand, Tensor
 from tensorlet.runtime.heavy_ops import compiled_when_large
 
 _MOST_CACHED = 8192
+# Enough that a stream in use is bound again, and so counts as recent, before its turn to go.
+_MOST_STREAMS = 4 * _MOST_CACHED
 _INT32_LIMIT, _FLOAT16_LIMIT = 2**31, 65504
 _BUFFER = attrgetter("buffer")
 
@@ -48,6 +52,8 @@ class EagerContext(Context):
         self.resources = Resources(readable=None, writable=None)
         self._dispatches: dict[Hashable, _Dispatch] = {}
         self._kernels: dict[Hashable, BoundKernel] = {}
+        # The states of seeded ops, which unlike the caches above cannot be made again.
+        self._streams: OrderedDict[Hashable, dict[str, Any]] = OrderedDict()
         # NumPy keeps its error state in a context variable, and running in a copy of a context
         # that has it set costs a tenth of entering `np.errstate`.
         self._quiet = contextvars.Context().run(self._quiet_context)
@@ -98,7 +104,7 @@ class EagerContext(Context):
         flat, attrs = self.resolve(op, inputs, given, None)
         outputs = apply_flat(op, flat, attrs, name)
         kinds = key[1 : 1 + len(inputs)]
-        if _is_reusable(op) and all(map(_is_known_kind, kinds, op.inputs)):
+        if _is_reusable(op, attrs) and all(map(_is_known_kind, kinds, op.inputs)):
             found, made = op.input_dtypes(attrs), op.output_dtypes(attrs)
             dispatch = _Dispatch(op, attrs, found, self._kernel(op, attrs, name), made)
             _remember(self._dispatches, key, dispatch)
@@ -113,7 +119,7 @@ class EagerContext(Context):
         return list(map(EagerTensor, results, op.output_dtypes(attrs)))
 
     def _kernel(self, op: Op, attrs: Attrs, name: str | None) -> BoundKernel:
-        if not _is_reusable(op):
+        if not _is_reusable(op, attrs):
             return self.bind(op, attrs, name)
         key = (op, *attrs.items())
         try:
@@ -125,8 +131,17 @@ class EagerContext(Context):
         """The one place where an eager op gets its kernel."""
         if op.kernel is None and op.expand:
             return _expanding(op, op.expand, attrs)
-        kernel = op.bind(attrs, Site(name or op.name, self.resources, self.prepare))
-        return compiled_when_large(op, attrs, kernel)
+        site = Site(name or op.name, self.resources, self.prepare, self._state(op, attrs))
+        return compiled_when_large(op, attrs, op.bind(attrs, site))
+
+    def _state(self, op: Op, attrs: Attrs) -> dict[str, Any]:
+        if "seed" not in attrs or not _is_reusable(op, attrs):
+            return {}
+        key = (op, *attrs.items())
+        state = self._streams[key] = self._streams.pop(key, {})
+        if len(self._streams) > _MOST_STREAMS:
+            self._streams.popitem(last=False)
+        return state
 
     def prepare(self, function: Function) -> BoundKernel:
         """A function made ready to run, once for as long as it lives."""
@@ -152,8 +167,10 @@ def _expanding(op: Op, expand: Callable[..., Any], attrs: Attrs) -> BoundKernel:
     return kernel
 
 
-def _is_reusable(op: Op) -> bool:
+def _is_reusable(op: Op, attrs: Attrs) -> bool:
     """Not if it makes a resource, named by its node, or if its kernel would keep a model alive."""
+    if "seed" in attrs and is_single_use(attrs["seed"], attrs.get("seed2")):
+        return False
     makes_resource = not op.inputs and any(arg.dtype is dtypes.resource for arg in op.outputs)
     return not (makes_resource or op.runs_functions or any(arg.is_ref for arg in op.outputs))
 
