@@ -81,18 +81,11 @@ def map_flat_values(op: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 
 
 def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
-    """Apply an elementwise function. A dense operand may have one value for each row."""
+    """Apply an elementwise function. Dense operands are broadcast to the ragged ones."""
     lead = next(filter(is_ragged, operands))
 
     def spread(x: Any) -> Any:
-        if is_ragged(x) or np.isscalar(x):
-            return x
-        x = convert(x, hint=lead.dtype)
-        if x.ndim < lead.flat_values.ndim:
-            return x
-        if lead.ragged_rank > 1 or x.ndim != lead.shape.rank or x.shape[1] != 1:
-            raise NotImplementedError(f"Cannot broadcast the shape {x.shape} along a ragged axis")
-        return x[0, 0] if x.shape[0] == 1 else gathering.gather(x[:, 0], lead.value_rowids())
+        return x if is_ragged(x) or np.isscalar(x) else lead._aligned(x)
 
     return map_flat_values(function, *map(spread, operands))
 
@@ -133,7 +126,8 @@ def stack(values: Sequence[Any], axis: int = 0, name: Name = None) -> RaggedTens
         raise NotImplementedError("Ragged tensors can be stacked only along axis 0")
     parts: list[Any] = [x if is_ragged(x) else convert(x) for x in values]
     parts = [x if len(x.shape) == 1 else _as_ragged(x) for x in parts]
-    lengths = [x.nrows() if is_ragged(x) else shaping.size(x, dtypes.int64) for x in parts]
+    # As in TensorFlow, a stack of vectors has int32 row splits.
+    lengths = [x.nrows() if is_ragged(x) else shaping.size(x) for x in parts]
     return RaggedTensor.from_row_lengths(shaping.concat(parts, 0), lengths)
 
 

@@ -156,7 +156,7 @@ class IndexedSlices(CompositeTensor, Operand):  # type: ignore[override]
 
 
 def _on_values(name: str) -> Callable[..., RaggedTensor]:
-    """An operator that works on flat values, against a scalar or an equally ragged tensor."""
+    """An operator that works on flat values, against a dense or an equally ragged tensor."""
 
     def method(self: RaggedTensor, *others: Any) -> RaggedTensor:
         operands = [self._aligned(other) for other in others]
@@ -348,14 +348,29 @@ class RaggedTensor(CompositeTensor):
         """What stands against the flat values when `other` stands against this tensor."""
         if not isinstance(other, RaggedTensor):
             other = convert(other, hint=self.dtype)
-            if other.ndim and other.ndim >= self.flat_values.ndim:
-                raise NotImplementedError("Broadcasting along a ragged axis is not supported")
-            return other
+            is_inner = not other.ndim or other.ndim < self.flat_values.ndim
+            return other if is_inner else self._spread(other)
         require(self.ragged_rank == other.ragged_rank, "the ragged ranks must be equal")
         for pair in zip(self.nested_row_splits, other.nested_row_splits):
             a, b = map(static_value, pair)
             require(a is None or b is None or np.array_equal(a, b), "the rows must be equally long")
         return other.flat_values
+
+    def _spread(self, dense: Any) -> Tensor:
+        """Broadcast a dense tensor along the ragged axes, to one entry for each flat value."""
+        missing = self.ragged_rank + self.flat_values.ndim - dense.ndim
+        if missing < 0:
+            raise NotImplementedError("A ragged tensor cannot be broadcast to a higher rank")
+        dense = dense[(None,) * missing] if missing else dense
+        rows, index_type = self.value_rowids(), self.row_splits.dtype
+        height, width = (raw.Cast(dim(dense, axis), DstT=index_type) for axis in (0, 1))
+        fits = raw.Equal(width, 1) | raw.All(raw.Equal(self.row_lengths(), width), 0)
+        raw.Assert(fits, ["Unable to broadcast: the dense operand's rows have another length"])
+        sources = raw.BroadcastTo(raw.Range(0, height, 1), self.nrows()[None])
+        columns = raw.Range(0, self.row_splits[-1], 1) - raw.GatherV2(self.row_splits, rows, 0)
+        places = [raw.GatherV2(sources, rows, 0), raw.Minimum(columns, width - 1)]
+        spread = raw.GatherNd(dense, raw.Pack(places, axis=1))
+        return self.values._spread(spread) if self.ragged_rank > 1 else spread
 
     def __repr__(self) -> str:
         if hasattr(self.row_splits, "graph"):
