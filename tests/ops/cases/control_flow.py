@@ -1,6 +1,7 @@
 """Calls, conditionals, loops and assertions. tests/runtime has whole graphs of them."""
 
 import numpy as np
+from google.protobuf import text_format
 
 from tests.ops.table import attempt, case, failing, normal, strings
 
@@ -95,6 +96,72 @@ def frames(tf):
         return [session.run([result, position], {flag: value}) for value in (False, True)]
 
 
+def imported(tf, nodes, fetches):
+    """Run nodes that `raw_ops` cannot make or join. Each is name, op, inputs and attributes."""
+    graph_def = tf.compat.v1.GraphDef()
+    for name, op, inputs, attrs in nodes:
+        node = graph_def.node.add(name=name, op=op, input=inputs.split())
+        for key, text in attrs.items():
+            text_format.Parse(text, node.attr[key])
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        tf.import_graph_def(graph_def, name="")
+        return [session.run(fetch) for fetch in fetches]
+
+
+_INT = "type: DT_INT32"
+_T, _PAIR = {"T": _INT}, {"T": _INT, "N": "i: 2"}
+
+
+def integer(name, value):
+    return name, "Const", "", {"dtype": _INT, "value": f"tensor {{dtype: 3 int_val: {value}}}"}
+
+
+def cycles(tf):
+    """Count to 7 in threes, in a value and in a ref variable."""
+    frame = {**_T, "frame_name": "s: 'loop'"}
+    constant = {**frame, "is_constant": "b: true"}
+
+    def loop(ref, add):
+        return [
+            *map(integer, ("zero", "three", "seven"), (0, 3, 7)),
+            ("variable", "VariableV2", "", {"dtype": _INT, "shape": "shape {}"}),
+            ("start", "Assign", "variable zero", _T),
+            ("step", "Enter", "three", constant),
+            ("limit", "Enter", "seven", constant),
+            ("enter", f"{ref}Enter", "start" if ref else "zero", frame),
+            ("merge", f"{ref}Merge", "enter next", _PAIR),
+            ("less", "Less", "merge limit", _T),
+            ("cond", "LoopCond", "less", {}),
+            ("switch", f"{ref}Switch", "merge cond", _T),
+            ("sum", add, "switch:1 step", _T),
+            ("next", f"{ref}NextIteration", "sum", _T),
+            ("exit", f"{ref}Exit", "switch", _T),
+        ]
+
+    return (
+        imported(tf, loop("", "AddV2"), ["exit:0"]),
+        imported(tf, loop("Ref", "AssignAdd"), ["exit:0", "variable:0"]),
+    )
+
+
+def lowered_case(tf):
+    def nodes(index):
+        return [
+            *map(integer, ("x", "index"), (3, index)),
+            ("switch", "_SwitchN", "x index", {**_T, "num_outs": "i: 2"}),
+            ("negated", "Neg", "switch", _T),
+            ("squared", "Square", "switch:1", _T),
+            ("merge", "Merge", "negated squared", _PAIR),
+        ]
+
+    return [imported(tf, nodes(index), ["merge:0", "merge:1"]) for index in (0, 1, 5, -1)]
+
+
+def fake_parameters(tf):
+    """Its values are arbitrary."""
+    return tf.function(lambda: tf.shape(tf.raw_ops.FakeParam(dtype="float32", shape=[2, 3])))()
+
+
 def printing(tf):
     for text in ("one", "twó"):
         tf.raw_ops.PrintV2(input=text, output_stream="file://printed.txt", end="|")
@@ -108,4 +175,14 @@ def timestamps(tf):
     return abs(float(tf.raw_ops.Timestamp()) - time.time()) < 60
 
 
-SCRIPTS = [calls, conditionals, loops, frames, printing, timestamps]
+SCRIPTS = [
+    calls,
+    conditionals,
+    loops,
+    frames,
+    cycles,
+    lowered_case,
+    fake_parameters,
+    printing,
+    timestamps,
+]
