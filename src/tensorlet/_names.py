@@ -73,6 +73,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "compat.v1.saved_model": {
         "saved_model.loading": "load_v2=load",
         "saved_model.meta_graphs": "load",
+        "saved_model.options": "SaveOptions",
     },
     "compat.v1.saved_model.loader": {
         "saved_model.meta_graphs": "load",
@@ -137,6 +138,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
         """,
         "saved_model.assets": "Asset",
         "saved_model.loading": "load",
+        "saved_model.options": "LoadOptions SaveOptions",
         "saved_model.reading": "contains_saved_model",
         "saved_model.saving": "save",
     },

@@ -64,9 +64,12 @@ def load(
     """Load a SavedModel from TF1, TF2 or Keras. `tags` chooses among several meta graphs.
 
     The model's ops may read its own folder and nothing else. `allow_files` names further folders
-    that they may read and write, or is True for any. TensorFlow's `options` are all about
-    distributed loading, and have no effect.
+    that they may read and write, or is True for any.
     """
+    if options is not None:
+        from tensorlet.saved_model.options import refuse
+
+        refuse(options, "experimental_skip_checkpoint")
     export = Export(export_dir, tags)
     resources = file_rights(export.folder, allow_files)
     if export.meta_graph.object_graph_def.nodes:

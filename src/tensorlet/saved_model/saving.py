@@ -26,6 +26,7 @@ from tensorlet.runtime.trackable import Trackable
 from tensorlet.saved_model import constants
 from tensorlet.saved_model.describing import Description
 from tensorlet.saved_model.functions import RestoredConcreteFunction, any_parameters
+from tensorlet.saved_model.options import refuse
 from tensorlet.saved_model.reading import Path
 from tensorlet.saved_model.serving_graph import build_meta_graph
 from tensorlet.saved_model.signatures import Signature, Signatures, flat_specs
@@ -50,10 +51,13 @@ def save(obj: Any, export_dir: Path, signatures: Any = None, options: Any = None
         raise ValueError(f"Expected a Module or a loaded model to save, but got {obj!r}.")
     if not current().executes_eagerly:
         raise AssertionError("saved_model.save can be called only when executing eagerly.")
+    refuse(options, "experimental_image_format")
     with entered(current(), observers=()):
         description = Description(obj, _signatures(obj, signatures))
         meta_graph = build_meta_graph(description)
-    meta_graph.meta_info_def.tags.append(constants.SERVING)
+    meta_graph.meta_info_def.tags.extend(
+        [constants.SERVING, *(getattr(options, "extra_tags", ()) or ())]
+    )
     meta_graph.meta_info_def.tensorflow_git_version = f"tensorlet {__version__}"
     if meta_graph.ByteSize() > _MOST_PROTO_BYTES:
         raise ResourceExhaustedError("The graph's constants exceed 2 GiB. Keep them in variables.")
