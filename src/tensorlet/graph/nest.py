@@ -48,7 +48,9 @@ def _rebuild(like: Any, items: list[Any]) -> Any:
     if isinstance(like, Mapping):
         by_key = dict(zip(_sorted_keys(like), items))
         ordered = {key: by_key[key] for key in like}
-        return kind(like.default_factory, ordered) if kind is defaultdict else kind(ordered)
+        if type(like) is defaultdict:
+            return defaultdict(like.default_factory, ordered)
+        return kind(ordered)
     if isinstance(like, Expandable):
         return like._from_components(items)
     if isinstance(like, MappingView):

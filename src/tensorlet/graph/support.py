@@ -12,7 +12,8 @@ _MOST_NODES_NAMED = 3
 
 def with_nested(nodes: Iterable[Node]) -> Iterator[Node]:
     """The nodes, and once each those of every function that they may run."""
-    pending, seen = [nodes], set()
+    pending = [nodes]
+    seen: set[Function] = set()
     while pending:
         for node in pending.pop():
             yield node

@@ -15,7 +15,7 @@ from tensorlet.core import dtypes, limits
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dims
-from tensorlet.graph.registry import no_gradient, op
+from tensorlet.graph.registry import R, no_gradient, op
 from tensorlet.ops.bytestrings import items, rows_of, shaped, sparse_layout, splits_of
 from tensorlet.ops.rules import check_rank, same_shape, scalar
 
@@ -61,7 +61,7 @@ def _concatenate(first: int, second: int) -> int:
     return state ^ state >> 47
 
 
-def _bucket_op(call: str, attributes: str = "") -> Any:
+def _bucket_op(call: str, attributes: str = "") -> Callable[[R], R]:
     call, attributes = f"{call} -> output: int64", f"num_buckets: int >= 1; {attributes}"
     return op(call, attributes, shape=same_shape, gradient=no_gradient)
 
@@ -176,7 +176,7 @@ def _cross_shape(*inputs: Any) -> tuple[Dims, ...]:
     return (None, 2), (None,), (2,)
 
 
-def _sparse_cross_op(name: str, inputs: str, dtype: str, attributes: str = "") -> Any:
+def _sparse_cross_op(name: str, inputs: str, dtype: str, attributes: str = "") -> Callable[[R], R]:
     return op(
         f"{name}(indices: N*int64, values: sparse_types, shapes: N*int64,"
         f" dense_inputs: dense_types, {inputs})"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dim, Dims
 from tensorlet.graph.inference import static_dims
-from tensorlet.graph.registry import op
+from tensorlet.graph.registry import R, op
 from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.rules import check_rank, scalar
 
@@ -144,7 +145,7 @@ def _sparse_tally(
     return indices[:, 1 - len(batch) :], counts, np.array([*batch, width])
 
 
-def _counting_op(name: str, inputs: str) -> Any:
+def _counting_op(name: str, inputs: str) -> Callable[[R], R]:
     return op(
         f"{name}CountSparseOutput({inputs}, weights: output_type)"
         " -> output_indices: int64, output_values: output_type, output_dense_shape: int64",

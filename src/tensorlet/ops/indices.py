@@ -107,7 +107,7 @@ def flat_offsets(
     try:
         return np.asarray(np.ravel_multi_index(tuple(coordinates.T), shape)), None
     except ValueError:
-        inside = ((coordinates >= 0) & (coordinates < shape)).all(axis=1)
+        inside = np.all((coordinates >= 0) & (coordinates < shape), axis=1)
     require(not inside.all(), "shape {} has too many elements", list(shape))
     if policy == "IGNORE":
         return flat_offsets(coordinates[inside], shape)[0], inside

@@ -40,7 +40,8 @@ def _concat_shape(values: list[Tensor], axis: Tensor) -> Dims:
     if index is None:
         return (None,) * rank
     parts = [with_rank(x, rank, "each value") for x in values]
-    common: Any = reduce(shapes.merge, [replaced(dims, index, None) for dims in parts])
+    off_axis: list[Dims] = [replaced(dims, index, None) for dims in parts]
+    common: Any = reduce(shapes.merge, off_axis)
     return replaced(common, index, total(*[dims[index] for dims in parts]))
 
 

@@ -79,21 +79,22 @@ def divide_by_count(total: Array, count: Any) -> Array:
     return (total - np.fmod(total, count)) // count
 
 
+# NumPy's stubs of `reduce` take only a literal for `keepdims`.
 def _mean(x: Array, axes: Axes, keepdims: bool) -> Array:
-    total = np.add.reduce(x, axes, keepdims=keepdims)
+    total = np.add.reduce(x, axes, keepdims=keepdims)  # type: ignore[call-overload]
     return divide_by_count(total, math.prod([x.shape[axis] for axis in axes]))
 
 
 def _max(x: Array, axes: Axes, keepdims: bool) -> Array:
-    return np.maximum.reduce(x, axes, keepdims=keepdims, initial=lowest(x.dtype))
+    return np.maximum.reduce(x, axes, keepdims=keepdims, initial=lowest(x.dtype))  # type: ignore[call-overload]
 
 
 def _min(x: Array, axes: Axes, keepdims: bool) -> Array:
-    return np.minimum.reduce(x, axes, keepdims=keepdims, initial=highest(x.dtype))
+    return np.minimum.reduce(x, axes, keepdims=keepdims, initial=highest(x.dtype))  # type: ignore[call-overload]
 
 
 def _euclidean_norm(x: Array, axes: Axes, keepdims: bool) -> Array:
-    return np.sqrt(np.add.reduce((x * x.conj()).real, axes, x.real.dtype, keepdims=keepdims))
+    return np.sqrt(np.add.reduce((x * x.conj()).real, axes, x.real.dtype, keepdims=keepdims))  # type: ignore[call-overload]
 
 
 _reduction("Sum", "numeric", np.add.reduce)

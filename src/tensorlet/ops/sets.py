@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from tensorlet.core.errors import require
 from tensorlet.core.limits import checked_shape
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.inference import static_dims
-from tensorlet.graph.registry import no_gradient, op
+from tensorlet.graph.registry import R, no_gradient, op
 from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.indices import flat_offsets
 from tensorlet.ops.sparse import Sparse, check_order, check_sparse
@@ -68,7 +69,7 @@ def _combined(a: _Rows, b: _Rows, operation: str, dtype: Any) -> Sparse:
     return np.array(indices, np.int64).reshape(-1, len(shape)), np.array(values, dtype), shape
 
 
-def _set_operation(name: str, first: str, second: str) -> Any:
+def _set_operation(name: str, first: str, second: str) -> Callable[[R], R]:
     def shape(*inputs: Tensor) -> tuple[Dims, ...]:
         rank = inputs[0].ndim if first == "set1: T" else (inputs[2].dims or (None,))[0]
         return (None, rank), (None,), (rank,)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,8 @@ def slice_(x: Array, begin: Array, size: Array) -> Array:
     fits = all(0 <= start <= stop <= n for start, stop, n in zip(starts, stops, x.shape))
     if not (fits and len(starts) == len(sizes) == x.ndim):
         raise InvalidArgumentError(f"size {sizes} from {starts} does not fit shape {list(x.shape)}")
-    return x[(*map(slice, starts, stops), ...)]
+    index: tuple[slice | EllipsisType, ...] = (*map(slice, starts, stops), ...)
+    return x[index]
 
 
 @gradient("Slice")
@@ -225,7 +227,7 @@ def reverse_v2(x: Array, axis: Array) -> Array:
         return x
     axes = [normal_axis(each, x.ndim) for each in ints(axis, "axis")]
     require(len(set(axes)) == len(axes), "axis {} names an axis twice", axes)
-    return np.flip(x, axes)
+    return np.flip(x, tuple(axes))
 
 
 @op("Reverse(tensor: T, dims: bool) -> output: T", "T: real|complex|bool|string", shape=same_shape)

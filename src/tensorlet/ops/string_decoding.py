@@ -183,7 +183,7 @@ def decode_csv(
         "select_cols {} must rise from 0 or more",
         select_cols,
     )
-    rows = []
+    rows: list[list[bytes]] = []
     for record in items(records):
         if record and len(record.translate(None, b'"\r\n')) == len(record):
             row = record.split(field_delim)

@@ -131,6 +131,7 @@ def _table_op(name: str, rest: str, attributes: str = "", **parts: Any) -> Calla
 def _found_shape(handle: Tensor, keys: Tensor, default: Tensor) -> Dims:
     maker = handle.node if isinstance(handle, SymbolicTensor) else None
     known = maker.attrs.get("value") if maker else getattr(handle, "array", None)
+    key_dims: Dims
     if known is not None and known.size == 1 and isinstance(table := known.item(), Table):
         key_dims, value_dims = table.key_shape, table.value_shape
     elif maker and "key_dtype" in maker.attrs:

@@ -130,5 +130,5 @@ def _other_handles(version: _Version, arrays: Sequence[Array]) -> list[int]:
 
 def _read_only(array: Array) -> Array:
     view = array.view()
-    view.setflags(False)
+    view.setflags(False)  # type: ignore[call-arg]  # the stubs allow only keywords
     return view

@@ -122,7 +122,9 @@ class Session:
         arrays = list(map(call, converters, feeds.values()))
         if program.prepared(*arrays).targets:  # a variable might keep the caller's array
             arrays = [array.copy() for array in arrays]
-        results = [array.copy() if array.ndim else array[()] for array in program.run(*arrays)]
+        results: list[Any] = [
+            array.copy() if array.ndim else array[()] for array in program.run(*arrays)
+        ]
         if len(results) < len(has_value):
             values = iter(results)
             results = [next(values) if valued else None for valued in has_value]

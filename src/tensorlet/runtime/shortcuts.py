@@ -157,7 +157,7 @@ def _sparse_to_dense(indices: Array, shape: Array, values: Array, default: Array
     count, _ = indices.shape
     dense = _fill(shape, default) if count <= FEW and values.shape == (count,) else _decline()
     offsets = np.ravel_multi_index(indices.T, dense.shape)
-    listed = offsets.tolist()
+    listed: list[int] = offsets.tolist()  # type: ignore[assignment]  # the stubs expect one index
     dense.put(offsets, values)
     return dense if all(map(lt, listed, listed[1:])) else _decline()
 
