@@ -171,6 +171,13 @@ WRAPPERS: dict[str, dict[str, str]] = {
             truncated_normal=TruncatedNormal variance_scaling=VarianceScaling zeros=Zeros
         """,
     },
+    "compat.v1.gfile": {
+        "api.gfile": "FastGFile=GFile GFile Open=GFile",
+        "api.v1_gfile": """
+            Copy DeleteRecursively Exists Glob IsDirectory ListDirectory MakeDirs MkDir Remove
+            Rename Stat Walk
+        """,
+    },
     "compat.v1.io": {
         "api.v1_spellings": """
             decode_csv decode_raw parse_example parse_single_example serialize_many_sparse
@@ -296,6 +303,12 @@ WRAPPERS: dict[str, dict[str, str]] = {
             decode_base64 decode_compressed decode_csv decode_json_example decode_raw
             deserialize_many_sparse encode_base64 matching_files parse_tensor read_file
             serialize_many_sparse serialize_sparse serialize_tensor write_file
+        """,
+    },
+    "io.gfile": {
+        "api.gfile": """
+            GFile copy exists get_registered_schemes glob isdir join listdir makedirs mkdir remove
+            rename rmtree stat walk
         """,
     },
     "linalg": {

@@ -15,6 +15,7 @@ def command() -> None:
 @command.command("info")
 def info() -> None:
     """Show the cache's folder, size and limit."""
+    from tensorlet.storage import mirrors
     from tensorlet.storage.cache import usage
 
     found = usage()
@@ -23,6 +24,7 @@ def info() -> None:
         ("Entries", f"{found.entries:,}"),
         ("Size", _megabytes(found.size)),
         ("Limit", _megabytes(found.limit)),
+        ("Fetched", _megabytes(mirrors.size())),
     ]
     click.echo("\n".join(columns(rows, "")))
     if not found.usable:
@@ -33,12 +35,14 @@ def info() -> None:
 def clean() -> None:
     """Remove every entry."""
     from tensorlet.formats.files import op_errors
-    from tensorlet.storage import cache
+    from tensorlet.storage import cache, mirrors
 
-    before = cache.usage()
+    before, fetched = cache.usage(), mirrors.size()
     with op_errors(before.folder):
         cache.clean()
-    click.echo(printable(f"Removed {_megabytes(before.size)} from {before.folder}"))
+        mirrors.trim(-1)
+    removed = before.size + fetched - mirrors.size()
+    click.echo(printable(f"Removed {_megabytes(removed)} from {before.folder}"))
 
 
 def _megabytes(size: int) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, NamedTuple
 
+from tensorlet.core.urls import without_credentials
+
 
 class OpError(Exception):
     """An operation failed. Takes TensorFlow's `(node_def, op, message)`, or a message alone."""
@@ -13,6 +15,7 @@ class OpError(Exception):
     def __init__(self, node_def: Any = None, op: Any = None, message: str | None = None) -> None:
         if message is None:
             node_def, message = None, str(node_def or "")
+        message = without_credentials(message) if isinstance(message, str) else message
         super().__init__(message)
         self.node_def, self.op, self.message = node_def, op, message
         self._located = False

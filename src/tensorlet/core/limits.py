@@ -32,6 +32,8 @@ TENSOR_BYTES = Limit("TENSORLET_MAX_TENSOR_BYTES", 8 << 30, "bytes")
 GRAPH_NODES = Limit("TENSORLET_MAX_GRAPH_NODES", 2_000_000, "nodes")
 FUNCTION_DEPTH = Limit("TENSORLET_MAX_FUNCTION_DEPTH", 64, "levels of nested functions")
 IMAGE_PIXELS = Limit("TENSORLET_MAX_IMAGE_PIXELS", 1 << 28, "pixels")
+MODEL_BYTES = Limit("TENSORLET_MAX_MODEL_BYTES", 32 << 30, "bytes")  # fetched, or unpacked
+ARCHIVE_MEMBERS = Limit("TENSORLET_MAX_ARCHIVE_MEMBERS", 100_000, "files and folders")
 
 # Reading the environment costs more than a small kernel does.
 _ALWAYS_ALLOWED_BYTES = 1 << 16

@@ -15,6 +15,7 @@ from typing import Any, TypeAlias, TypeVar
 from tensorlet.core.errors import FailedPreconditionError
 from tensorlet.data.elements import Row
 from tensorlet.ops.philox import Philox
+from tensorlet.storage.filesystem import filesystem, find
 
 T = TypeVar("T")
 Rows: TypeAlias = Iterator[Row]
@@ -160,7 +161,7 @@ def cached_in_file(start: Callable[[], Rows], prefix: str, specs: list[Any]) -> 
     from tensorlet.formats.tensors import encode_tensor
 
     path = f"{prefix}.tfrecord"
-    if os.path.exists(path):
+    if find(path):
         yield from _cached_rows(path, specs)
         return
     temporary = f"{path}.tempstate{os.urandom(6).hex()}"
@@ -172,10 +173,10 @@ def cached_in_file(start: Callable[[], Rows], prefix: str, specs: list[Any]) -> 
                     writer.write(proto.SerializeToString())
                 yield row
         with op_errors(path):
-            os.replace(temporary, path)
+            filesystem(path).rename(temporary, path)
     finally:
         with suppress(FileNotFoundError):
-            os.unlink(temporary)
+            filesystem(path).remove(temporary)
 
 
 def _cached_rows(path: str, specs: list[Any]) -> Rows:

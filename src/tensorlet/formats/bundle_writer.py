@@ -17,6 +17,7 @@ from tensorlet.formats import slices
 from tensorlet.formats.checkpoint import Bundle, length_bytes, shard_path
 from tensorlet.formats.checkpoint_pb2 import BundleEntryProto, BundleHeaderProto
 from tensorlet.formats.files import op_errors, write_whole
+from tensorlet.formats.locations import checkpoint_to_write
 from tensorlet.formats.messages import parse
 from tensorlet.formats.table import checksum, write_table
 from tensorlet.formats.tensors import encode_dims, varint
@@ -35,9 +36,13 @@ class Item(NamedTuple):
 
 
 def write_bundle(prefix: str, items: Iterable[Item]) -> None:
-    """Write a bundle of one shard. One that has this prefix stays whole until the new one is.
+    """Write a bundle of one shard. One that has this prefix stays whole until the new one is."""
+    with checkpoint_to_write(prefix) as local:
+        _replace_bundle(local, items)
 
-    An index and its data cannot be replaced together, but the names of shards hold their count.
+
+def _replace_bundle(prefix: str, items: Iterable[Item]) -> None:
+    """An index and its data cannot be replaced together, but the names of shards hold their count.
     So the new data first goes in under a count that the old bundle does not use.
     """
     entries: dict[bytes, BundleEntryProto] = {}

@@ -34,6 +34,7 @@ from tensorlet.formats.checkpoint_pb2 import (
     TrackableObjectGraph,
 )
 from tensorlet.formats.files import damaged, map_stored, read_stored
+from tensorlet.formats.locations import local_checkpoint
 from tensorlet.formats.messages import parse
 from tensorlet.formats.slices import Extents, Shape
 from tensorlet.formats.table import checksum, read_table
@@ -237,6 +238,7 @@ class SliceTables(Reader):
 
 def open_checkpoint(prefix: str) -> Reader:
     """The bundle with this prefix, or else the old-format files that match it as a pattern."""
+    prefix = local_checkpoint(prefix)
     if os.path.exists(f"{prefix}.index"):
         return Bundle(prefix)
     import glob

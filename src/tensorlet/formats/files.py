@@ -2,42 +2,18 @@
 
 from __future__ import annotations
 
-import errno
 import mmap
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
-from tensorlet.core import errors
-from tensorlet.core.errors import DataLossError, OpError
+from tensorlet.core import urls
+from tensorlet.core.errors import DataLossError
+from tensorlet.storage.failures import op_errors as op_errors
+from tensorlet.storage.streams import open_stream
 
 _LFS_POINTER = b"version https://git-lfs."
-_ERRORS: dict[int | None, type[OpError]] = {
-    errno.ENOENT: errors.NotFoundError,
-    errno.EACCES: errors.PermissionDeniedError,
-    errno.EPERM: errors.PermissionDeniedError,
-    errno.EROFS: errors.PermissionDeniedError,
-    errno.EEXIST: errors.AlreadyExistsError,
-    errno.EISDIR: errors.FailedPreconditionError,
-    errno.ENOTDIR: errors.FailedPreconditionError,
-    errno.ENAMETOOLONG: errors.InvalidArgumentError,
-    errno.ENOSPC: errors.ResourceExhaustedError,
-    errno.EDQUOT: errors.ResourceExhaustedError,
-    errno.EFBIG: errors.ResourceExhaustedError,
-    errno.EMFILE: errors.ResourceExhaustedError,
-    errno.ENOMEM: errors.ResourceExhaustedError,
-}
-
-
-@contextmanager
-def op_errors(path: str) -> Iterator[None]:
-    """Turn the system's errors about `path` into the OpErrors that TensorFlow raises."""
-    try:
-        yield
-    except OSError as error:
-        kind = _ERRORS.get(error.errno, errors.UnknownError)
-        raise kind(f"{path}: {error.strerror or error}") from None
 
 
 def damaged(path: str, cause: object) -> DataLossError:
@@ -46,7 +22,7 @@ def damaged(path: str, cause: object) -> DataLossError:
 
 def read_stored(path: str) -> bytes:
     """The contents of one of a model's files."""
-    with op_errors(path), open(path, "rb") as file:
+    with op_errors(path), open_stream(path, "rb") as file:
         return _unless_pointer(file.read(), path)
 
 
@@ -68,6 +44,10 @@ def _unless_pointer(data: Any, path: str) -> Any:
 
 def write_whole(path: str, pieces: Iterable[Any]) -> None:
     """Write buffers to a file that appears complete or not at all. Maps of an old one survive."""
+    if urls.is_remote(path := urls.plain(path)):
+        with op_errors(path), open_stream(path, "wb") as upload:
+            upload.writelines(pieces)
+        return
     temporary = f"{path}.tempstate{os.urandom(6).hex()}"
     with op_errors(path):
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from tensorlet.core import urls
 from tensorlet.formats.files import op_errors
 
 _AT_FDCWD, _EXCHANGE = -100, 2  # the flag has one value on Linux and macOS
@@ -19,7 +20,13 @@ def replacing(folder: str, marker: str, is_stale: Callable[[str], bool]) -> Iter
     The file `marker` says that a folder is complete. Old files stay unless a new one has their
     name or `is_stale` holds for their relative path.
     """
-    folder = os.path.realpath(folder)
+    if urls.is_remote(folder):
+        from tensorlet.storage.publishing import publishing
+
+        with publishing(folder, marker, is_stale) as staged:
+            yield staged
+        return
+    folder = os.path.realpath(urls.plain(folder))
     name = f".{os.path.basename(folder)[:64]}.tempstate{os.urandom(6).hex()}"
     staged = os.path.join(folder, name)
     with op_errors(folder):

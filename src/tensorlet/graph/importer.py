@@ -14,12 +14,13 @@ from tensorlet.graph.decoder import CONTROL, INVALID, Decoder, index_nodes, spli
 from tensorlet.graph.graph import Graph, Node, SymbolicTensor
 from tensorlet.graph.library import Library
 from tensorlet.graph.scopes import get_default_graph
+from tensorlet.storage.filesystem import is_file
 
 
 def read_graph_def(path: str | os.PathLike[str]) -> GraphDef:
     """The frozen graph in a file, binary or text."""
     path = os.fspath(path)
-    if not os.path.isfile(path):
+    if not is_file(path):
         raise NotFoundError(f"There is no file {path}. Pass the path of a frozen graph.")
     if os.path.basename(path).startswith("saved_model."):
         folder = os.path.dirname(path) or "."

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from tensorlet.core import urls
 from tensorlet.core.errors import PermissionDeniedError
 
 if TYPE_CHECKING:
@@ -39,13 +40,13 @@ class Resources:
         folders = self.writable if write else self.readable
         if folders is None:
             return text
-        for folder in map(os.path.abspath, folders):
+        for folder in () if urls.is_remote(text) else map(os.path.abspath, folders):
             # Links are not followed: hub caches and mounted volumes link a model's own files.
             if os.path.commonpath([folder, os.path.abspath(text)]) == folder:
                 return os.path.abspath(text)
         raise PermissionDeniedError(
             f"the model may not {'write' if write else 'read'} {text!r}; "
-            "pass allow_files to permit it"
+            f"pass allow_files{'=True' if urls.is_remote(text) else ''} to permit it"
         )
 
 

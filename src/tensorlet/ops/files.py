@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorlet.core import limits, shapes
+from tensorlet.core import limits, shapes, urls
 from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dims
@@ -18,6 +18,9 @@ from tensorlet.graph.registry import Effect, no_gradient, op
 from tensorlet.graph.site import Site
 from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.rules import check_rank, scalar, scalar_shape, vector_shape
+from tensorlet.storage.failures import op_errors
+from tensorlet.storage.filesystem import filesystem, matching
+from tensorlet.storage.streams import blocks, open_stream
 
 
 def _only(x: Array, name: str) -> bytes:
@@ -57,37 +60,36 @@ def _names(names: Array, specs: Array, count: int) -> list[tuple[str, bytes]]:
     effects=Effect.READ,
 )
 def read_file(filename: Array, *, site: Site) -> bytes:
-    from tensorlet.formats.files import op_errors
-
     path = site.resources.check_path(scalar(filename, "filename"))
-    with op_errors(path), open(path, "rb") as file:
-        size = os.fstat(file.fileno()).st_size
-        limits.TENSOR_BYTES.check(size, f"the file {path}")
-        return file.read(size)
+    with op_errors(path), open_stream(path, "rb") as file:
+        size = filesystem(path).stat(path).size
+        limits.TENSOR_BYTES.check(size or 0, f"the file {path}")
+        if size is not None:
+            return file.read(size)
+    data = bytearray()
+    for block in blocks(path):
+        data += block
+        limits.TENSOR_BYTES.check(len(data), f"the file {path}")
+    return bytes(data)
 
 
 @op("WriteFile(filename: string, contents: string)", effects=Effect.WRITE)
 def write_file(filename: Array, contents: Array, *, site: Site) -> None:
-    from tensorlet.formats.files import op_errors
-
     data = scalar(contents, "contents")
     path = site.resources.check_path(scalar(filename, "filename"), write=True)
     with op_errors(path):
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        with open(path, "wb") as file:
+        if not urls.is_remote(path):
+            filesystem(path).makedirs(os.path.dirname(path))
+        with open_stream(path, "wb") as file:
             file.write(data)
 
 
 @op("MatchingFiles(pattern: string) -> filenames: string", shape=vector_shape, effects=Effect.READ)
 def matching_files(pattern: Array, *, site: Site) -> Array:
-    import glob
-
     require(pattern.ndim <= 1, "pattern must be a scalar or a vector, not {}", list(pattern.shape))
     # Checking resolves any `..`, and no wildcard matches one, so the matches are allowed too.
-    patterns = [site.resources.check_path(each).replace("[^", "[!") for each in pattern.flat]
-    found = [
-        os.fsencode(path) for each in patterns for path in glob.glob(each, include_hidden=True)
-    ]
+    patterns = [site.resources.check_path(each) for each in pattern.flat]
+    found = [os.fsencode(path) for each in patterns for path in matching(each)]
     return np.array(sorted(found), object)
 
 

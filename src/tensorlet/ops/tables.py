@@ -12,7 +12,13 @@ from typing import Any
 
 from tensorlet.core import dtypes, limits
 from tensorlet.core.dtypes import Array, DType
-from tensorlet.core.errors import InvalidArgumentError, NotFoundError, OutOfRangeError, require
+from tensorlet.core.errors import (
+    InvalidArgumentError,
+    NotFoundError,
+    OutOfRangeError,
+    UnavailableError,
+    require,
+)
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.graph import SymbolicTensor
 from tensorlet.graph.registry import Effect, R, define, no_gradient, op
@@ -21,6 +27,7 @@ from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.bytestrings import items, to_numbers
 from tensorlet.ops.rules import check_rank, scalar, scalar_shape
 from tensorlet.ops.table_storage import DenseTable, StaticTable, Table
+from tensorlet.storage.streams import open_stream
 
 WHOLE_LINE, LINE_NUMBER = -2, -1
 
@@ -206,13 +213,14 @@ def initialize(
 
 def _read_lines(path: str, count: int) -> list[bytes]:
     try:
-        with open(path, "rb") as file:
+        with open_stream(path, "rb") as file:
             data = bytearray()
             while block := file.read(1 << 24):
                 data += block
                 limits.TENSOR_BYTES.check(len(data), f"the vocabulary {path!r}")
     except OSError as error:
-        raise NotFoundError(f"cannot read the vocabulary {path!r}: {error.strerror}") from None
+        kind = UnavailableError if isinstance(error, ConnectionError) else NotFoundError
+        raise kind(f"cannot read the vocabulary {path!r}: {error.strerror}") from None
     if not data:
         raise OutOfRangeError(f"the vocabulary {path!r} is empty")
     lines = bytes(data).replace(b"\r", b"").removesuffix(b"\n").split(b"\n")

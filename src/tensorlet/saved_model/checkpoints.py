@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from tensorlet.core import urls
 from tensorlet.core.dtypes import DType
-from tensorlet.core.errors import NotFoundError, OpError
+from tensorlet.core.errors import DataLossError, NotFoundError, OpError
 from tensorlet.formats.checkpoint import open_checkpoint
 from tensorlet.formats.checkpoint_pb2 import CheckpointState
 from tensorlet.formats.files import op_errors
 from tensorlet.formats.messages import read_message, write_message
 from tensorlet.saved_model.reading import Path
+from tensorlet.storage.filesystem import filesystem, is_file, is_folder, matching
 
 
 class NoCheckpointError(NotFoundError, ValueError):
@@ -42,7 +44,7 @@ class CheckpointReader:
 def load_checkpoint(ckpt_dir_or_file: Path) -> CheckpointReader:
     """A reader for the checkpoint with this prefix, or for the latest in this folder."""
     path = os.fsdecode(ckpt_dir_or_file)
-    prefix = latest_checkpoint(path) if os.path.isdir(path) else path
+    prefix = latest_checkpoint(path) if is_folder(path) else path
     if prefix is None:
         raise NoCheckpointError(
             f"Couldn't find a 'checkpoint' file that names a checkpoint in {path}. "
@@ -63,10 +65,8 @@ def load_variable(ckpt_dir_or_file: Path, name: str) -> Any:
 
 def checkpoint_exists(checkpoint_prefix: Path) -> bool:
     """Whether there is a checkpoint, of either format, with this prefix."""
-    import glob
-
     prefix = os.fsdecode(checkpoint_prefix)
-    return os.path.isfile(f"{prefix}.index") or any(map(os.path.isfile, glob.glob(prefix)))
+    return is_file(f"{prefix}.index") or any(map(is_file, matching(prefix)))
 
 
 def get_checkpoint_state(
@@ -76,11 +76,14 @@ def get_checkpoint_state(
     folder = os.fsdecode(checkpoint_dir)
     try:
         state = read_message(CheckpointState, os.path.join(folder, latest_filename or "checkpoint"))
-    except OpError:
+    except OpError as error:
+        # A store that is out of reach must not look like a reason to start afresh.
+        if urls.is_remote(folder) and not isinstance(error, NotFoundError | DataLossError):
+            raise
         return None
-    state.model_checkpoint_path = os.path.join(folder, state.model_checkpoint_path)
+    state.model_checkpoint_path = urls.join(folder, state.model_checkpoint_path)
     paths = state.all_model_checkpoint_paths
-    paths[:] = [os.path.join(folder, path) for path in paths]
+    paths[:] = [urls.join(folder, path) for path in paths]
     return state
 
 
@@ -119,6 +122,6 @@ def remove_checkpoint(checkpoint_prefix: Path, meta_graph_suffix: str = "meta") 
 
     prefix = glob.escape(os.fsdecode(checkpoint_prefix))
     for suffix in ("index", "data-?????-of-?????", glob.escape(meta_graph_suffix)):
-        for path in glob.glob(f"{prefix}.{suffix}"):
+        for path in matching(f"{prefix}.{suffix}"):
             with op_errors(path):
-                os.unlink(path)
+                filesystem(path).remove(path)

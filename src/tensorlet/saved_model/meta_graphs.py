@@ -22,6 +22,7 @@ from tensorlet.runtime.variable import Variable
 from tensorlet.saved_model.graphs import checkpoint_place, has_checkpoint, variable_defs
 from tensorlet.saved_model.reading import Export, ModelNotFoundError, Path, Tags
 from tensorlet.saved_model.saver import Saveable, Saver
+from tensorlet.storage.filesystem import is_file
 
 if TYPE_CHECKING:
     from tensorlet.runtime.session import Session
@@ -83,7 +84,7 @@ def import_meta_graph(
     """
     if isinstance(meta_graph_or_file, str | bytes | os.PathLike):
         path = os.fsdecode(meta_graph_or_file)
-        if not os.path.isfile(path):
+        if not is_file(path):
             raise ModelNotFoundError(f"File does not exist: {path}. Pass the path of a .meta file.")
         meta_graph = read_message(MetaGraphDef, path)
     else:

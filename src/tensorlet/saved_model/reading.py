@@ -7,11 +7,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TypeAlias
 
+from tensorlet.core import urls
 from tensorlet.core.errors import InvalidArgumentError, NotFoundError, UnimplementedError
 from tensorlet.formats.files import damaged, op_errors
+from tensorlet.formats.locations import local_model
 from tensorlet.formats.messages import parse, read_message
 from tensorlet.formats.model_pb2 import AssetFileDef, MetaGraphDef, SavedModel
 from tensorlet.graph.site import Resources
+from tensorlet.storage.filesystem import is_file
 
 Path: TypeAlias = "str | bytes | os.PathLike[str]"
 Tags: TypeAlias = str | Iterable[str] | None
@@ -34,8 +37,8 @@ class TagsNotFoundError(NotFoundError, RuntimeError, ValueError):
 
 
 def proto_path(folder: Path) -> str | None:
-    paths = [os.path.join(os.fsdecode(folder), name) for name in _PROTO_FILES]
-    return next(filter(os.path.isfile, paths), None)
+    paths = [urls.join(os.fsdecode(folder), name) for name in _PROTO_FILES]
+    return next(filter(is_file, paths), None)
 
 
 def contains_saved_model(export_dir: Path) -> bool:
@@ -43,10 +46,17 @@ def contains_saved_model(export_dir: Path) -> bool:
     return proto_path(export_dir) is not None
 
 
+def local_folder(folder: Path) -> str:
+    try:
+        return local_model(os.fsdecode(folder))
+    except NotFoundError as error:
+        raise ModelNotFoundError(error.message) from None
+
+
 def read_saved_model(folder: Path) -> SavedModel:
-    path = proto_path(folder)
+    path = proto_path(folder := local_folder(folder))
     if path is None:
-        raise _why_no_model(os.fsdecode(folder))
+        raise _why_no_model(folder)
     saved_model = read_message(SavedModel, path)
     if not saved_model.meta_graphs:
         raise damaged(path, "it holds no meta graph")
@@ -101,7 +111,7 @@ class Export:
     """One meta graph of a SavedModel, and the files that go with it."""
 
     def __init__(self, folder: Path, tags: Tags = None) -> None:
-        self.folder = os.path.abspath(os.fsdecode(folder))
+        self.folder = os.path.abspath(folder := local_folder(folder))
         self.file_states = self.present_file_states()
         self.meta_graph = choose_meta_graph(read_saved_model(folder), tags)
 

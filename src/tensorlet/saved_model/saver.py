@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tensorlet.formats.locations import checkpoint_to_write, local_checkpoint
 from tensorlet.formats.model_pb2 import SaverDef
 from tensorlet.graph.context import entered, raw
 from tensorlet.graph.graph import Graph
@@ -73,6 +74,7 @@ class Saver:
                 f"The passed save_path is not a valid checkpoint: {prefix}. "
                 "Pass the checkpoint's prefix, without .index, .meta or .data."
             )
+        prefix = local_checkpoint(prefix)
         with _allowing(sess.resources, "readable", f"{prefix}.index"):
             sess.run(self.saver_def.restore_op_name, {self.saver_def.filename_tensor_name: prefix})
 
@@ -95,8 +97,11 @@ class Saver:
             prefix = f"{prefix}-{int(step)}"
         folder = os.path.dirname(prefix) or "."
         # A sharded saver writes its parts to a folder of its own beside the checkpoint.
-        with _allowing(sess.resources, "writable", folder):
-            sess.run(self.saver_def.save_tensor_name, {self.saver_def.filename_tensor_name: prefix})
+        with (
+            checkpoint_to_write(prefix) as local,
+            _allowing(sess.resources, "writable", os.path.dirname(local) or "."),
+        ):
+            sess.run(self.saver_def.save_tensor_name, {self.saver_def.filename_tensor_name: local})
         if write_meta_graph:
             self.export_meta_graph(f"{prefix}.{meta_graph_suffix}")
         if write_state:

@@ -6,13 +6,12 @@ import itertools
 import os
 import re
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from tensorlet.core.errors import ResourceExhaustedError
 from tensorlet.core.version import __version__
 from tensorlet.formats.bundle_writer import write_bundle
-from tensorlet.formats.files import op_errors, write_whole
+from tensorlet.formats.files import write_whole
 from tensorlet.formats.folders import replacing
 from tensorlet.formats.model_pb2 import SavedModel
 from tensorlet.graph import nest
@@ -31,9 +30,9 @@ from tensorlet.saved_model.reading import Path
 from tensorlet.saved_model.serving_graph import build_meta_graph
 from tensorlet.saved_model.signatures import Signature, Signatures, flat_specs
 from tensorlet.saved_model.tracking import FUNCTIONS, children_of
+from tensorlet.storage.streams import blocks
 
 _MOST_PROTO_BYTES = 2**31 - 1
-_COPIED_BYTES = 1 << 20
 # What an earlier save left that would be wrong beside a new one.
 _STALE = re.compile(
     r"(saved_model\.pbtxt|fingerprint\.pb|keras_metadata\.pb|variables.variables\..*)"
@@ -66,9 +65,7 @@ def save(obj: Any, export_dir: Path, signatures: Any = None, options: Any = None
     with replacing(os.fsdecode(export_dir), proto_name, lambda p: bool(_STALE.fullmatch(p))) as new:
         os.mkdir(os.path.join(new, "assets"))
         for path, name in description.asset_names.items():
-            with op_errors(path), open(path, "rb") as source:
-                pieces = iter(partial(source.read, _COPIED_BYTES), b"")
-                write_whole(os.path.join(new, "assets", name), pieces)
+            write_whole(os.path.join(new, "assets", name), blocks(path))
         write_bundle(
             os.path.join(new, "variables", "variables"), description.view.checkpoint_items()
         )

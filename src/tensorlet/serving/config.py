@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from google.protobuf import text_format
 from google.protobuf.message import DecodeError, Message
 
+from tensorlet.core import urls
 from tensorlet.core.errors import InvalidArgumentError, require
 from tensorlet.formats.files import read_stored
 from tensorlet.serving import protocol_pb2 as pb
@@ -44,7 +45,7 @@ def completed(options: Options) -> Options:
     name, base, rest_port = options.model_name, options.model_base_path, _USUAL_REST_PORT
     if options.path:
         base = options.path
-        name = name or os.path.basename(os.path.abspath(base))
+        name = name or os.path.basename(os.path.abspath(urls.without_credentials(base)))
     elif any(named):
         rest_port = 0
     else:  # as TF Serving's Docker image does

@@ -7,6 +7,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
+from tensorlet.core import urls
 from tensorlet.core.errors import (
     FailedPreconditionError,
     InvalidArgumentError,
@@ -85,7 +86,7 @@ class Model:
         if version.state is not State.AVAILABLE:
             return version.error
         self.available[number] = version
-        _log.info("Serving %s from %s.", version, folder)
+        _log.info("Serving %s from %s.", version, urls.without_credentials(folder))
         return None
 
     def _move_labels(self) -> None:

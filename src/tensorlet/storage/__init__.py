@@ -1,1 +1,1 @@
-"""Files and the content-addressed cache."""
+"""Filesystems by URL scheme, local copies of remote files, and the content-addressed cache."""

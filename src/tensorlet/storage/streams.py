@@ -1,10 +1,91 @@
-"""The one place where records and text lines are opened as streams of bytes."""
+"""Files as streams of bytes."""
 
 from __future__ import annotations
 
-from typing import BinaryIO, Literal
+import errno
+import io
+import time
+from collections.abc import Callable, Generator, Iterator
+from typing import Any, BinaryIO
+
+from tensorlet.storage.failures import failure, op_errors
+from tensorlet.storage.filesystem import Mode, filesystem
+
+Chunks = Generator[bytes, None, None]
+
+BLOCK_BYTES = 1 << 20
+_PAUSES = (0.0, 0.2, 1.0)  # seconds before each further attempt that follows one without progress
 
 
-def open_stream(path: str, mode: Literal["rb", "wb"]) -> BinaryIO:
-    """Open a file to be read or written from start to end. Failures are OSErrors."""
-    return open(path, mode)
+def open_stream(path: str, mode: Mode) -> BinaryIO:
+    """Open a file by path or URL. Use it within `op_errors`."""
+    return filesystem(path).open(path, mode)
+
+
+def blocks(path: str) -> Iterator[bytes]:
+    """A file's contents, in pieces of bounded size."""
+    with op_errors(path), open_stream(path, "rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            yield block
+
+
+def pauses() -> Iterator[float]:
+    return iter(_PAUSES)
+
+
+def wait_to_retry(remaining: Iterator[float], error: OSError) -> None:
+    if (seconds := next(remaining, None)) is None:
+        raise error
+    time.sleep(seconds)
+
+
+class Download(io.RawIOBase):
+    """A remote file, which picks up where a connection dropped and never ends before its size."""
+
+    def __init__(self, chunks_from: Callable[[int], Chunks], size: int | None) -> None:
+        self._chunks_from, self._size = chunks_from, size
+        self._chunks: Chunks | None = None
+        self._position, self._pending = 0, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origin = (0, self._position, self._size)[whence]
+        if origin is None or origin + offset < 0:
+            raise failure(errno.EINVAL, "cannot seek there")
+        if origin + offset != self._position:
+            self._position, self._pending, self._chunks = origin + offset, memoryview(b""), None
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        pending = self._pending or memoryview(self._next_chunk())
+        count = min(len(buffer), len(pending))
+        buffer[:count], self._pending = pending[:count], pending[count:]
+        self._position += count
+        return count
+
+    def readall(self) -> bytes:
+        return b"".join(iter(lambda: self.read(BLOCK_BYTES), b""))
+
+    def _next_chunk(self) -> bytes:
+        remaining = pauses()
+        while self._size is None or self._position < self._size:
+            # A generator that raised is spent, and must not pass for one that ended.
+            chunks, self._chunks = self._chunks or self._chunks_from(self._position), None
+            try:
+                if (chunk := next(chunks, b"")) or self._size is None:
+                    self._chunks = chunks
+                    return chunk
+                cause = f"the connection dropped after {self._position:,} of {self._size:,} bytes"
+                raise failure(errno.ECONNRESET, cause)
+            except ConnectionError as error:
+                wait_to_retry(remaining, error)
+        return b""
+
+    def close(self) -> None:
+        self._chunks = None
+        super().close()

@@ -9,6 +9,7 @@ from tensorlet.core import dtypes
 from tensorlet.core.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
 from tensorlet.formats.files import damaged
 from tensorlet.formats.graph_pb2 import GraphDef
+from tensorlet.formats.locations import local_checkpoint, local_model
 from tensorlet.formats.messages import read_message
 from tensorlet.formats.model_pb2 import MetaGraphDef, SignatureDef, TensorInfo
 from tensorlet.formats.tensors import encode_dims
@@ -27,7 +28,8 @@ class LoneGraph(Export):
     """A frozen graph, or the .meta file of a checkpoint, in the guise of a SavedModel."""
 
     def __init__(self, path: str) -> None:
-        self.path, self.is_frozen = path, not path.endswith(".meta")
+        self.path, path = path, local_model(path)
+        self.is_frozen = not path.endswith(".meta")
         self.folder = os.path.dirname(os.path.abspath(path))
         if self.is_frozen:
             self.meta_graph = MetaGraphDef(graph_def=read_message(GraphDef, path))
@@ -38,7 +40,7 @@ class LoneGraph(Export):
             raise damaged(path, "it holds no graph")
 
     def checkpoint_prefix(self) -> str:
-        return os.path.abspath(self.path).removesuffix(".meta")
+        return os.path.abspath(local_checkpoint(self.path.removesuffix(".meta")))
 
     def init_nodes(self) -> list[str]:
         """Freezing drops the collections, but by custom keeps the node that fills the tables."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tensorlet.core import shapes
+from tensorlet.core import shapes, urls
 from tensorlet.core.errors import OpError
 from tensorlet.core.shapes import Dims
 from tensorlet.formats.checkpoint import open_checkpoint
@@ -32,7 +32,7 @@ def describe(path: str, tags: tuple[str, ...] | None = None) -> dict[str, Any]:
     else:
         exports = with_tags(_exports, folder, tags)
         kind, graphs = "SavedModel", list(map(describe_graph, exports))
-    return {"path": path, "format": kind, "graphs": graphs}
+    return {"path": urls.without_credentials(path), "format": kind, "graphs": graphs}
 
 
 def _exports(folder: str, tags: Any) -> list[Export]:

@@ -26,8 +26,6 @@ _OTHER_FORMATS = {
     ".hdf5": _KERAS,
     ".keras": _KERAS,
     ".gz": _ARCHIVE,
-    ".tgz": _ARCHIVE,
-    ".zip": _ARCHIVE,
     ".tflite": "a TensorFlow Lite model. Pass the SavedModel that it was converted from",
     ".onnx": "an ONNX model. Pass a SavedModel or a frozen graph",
     ".index": "part of a checkpoint. Pass the SavedModel's folder, or the .meta file",
@@ -36,7 +34,7 @@ _OTHER_FORMATS = {
 
 def saved_model_folder(path: str) -> str | None:
     """The SavedModel that a path stands for, or None if it is the file of a lone graph."""
-    if not os.path.isfile(path):
+    if not os.path.isfile(path := reading.local_folder(path)):
         return path
     if os.path.basename(path) in ("saved_model.pb", "saved_model.pbtxt"):
         return os.path.dirname(path) or "."

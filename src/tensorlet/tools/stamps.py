@@ -12,9 +12,14 @@ Stamp: TypeAlias = frozenset[tuple[str, int, int, int, int]]
 _GRAPH_FILES = ("saved_model.pb", "saved_model.pbtxt")
 _FOLDERS = ("variables", "assets", "assets.extra")
 
+from tensorlet.core import urls
+from tensorlet.core.errors import OpError
+
 
 def stamp(model: str) -> Stamp:
     """A value that any change to a SavedModel, a frozen graph or a checkpoint alters."""
+    if urls.is_remote(model := urls.plain(model)):
+        return _remote_stamp(model)
     if os.path.basename(model) in _GRAPH_FILES:
         model = os.path.dirname(model)
     if os.path.isfile(model):
@@ -30,3 +35,12 @@ def stamp(model: str) -> Stamp:
             stat = os.stat(path)
             found.append((path, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
     return frozenset(found)
+
+
+def _remote_stamp(url: str) -> Stamp:
+    """Empty while the store is out of reach; loading the model says why."""
+    from tensorlet.formats.remote import model_stamp
+
+    with suppress(OpError):
+        return frozenset((version, 0, 0, 0, 0) for version in model_stamp(url))
+    return frozenset()

@@ -1,0 +1,47 @@
+"""Telling URLs from paths, and keeping their credentials out of messages."""
+
+from __future__ import annotations
+
+import os
+import re
+
+_SCHEME = r"([A-Za-z][A-Za-z0-9+.-]+)://"
+# A password may hold a slash, which a port and a path must not be mistaken for.
+_USER = r"(?<=://)(?:[^/\s]*|[^/\s:]*:(?!\d+/)[^\s@]{0,256})@"
+_QUERY = r"(?i)(https?://[^\s?]{0,2048}\?)\S*[^\s.,:'\")]"
+
+
+def scheme(path: str) -> str:
+    """The scheme in lower case, or '' for a path on this machine, which file:// is too."""
+    found = re.match(_SCHEME, path) if "://" in path else None
+    return found[1].lower() if found and found[1] != "file" else ""
+
+
+def is_remote(path: str) -> bool:
+    return bool(scheme(path))
+
+
+def is_web(path: str) -> bool:
+    return scheme(path) in ("http", "https")
+
+
+def plain(path: str) -> str:
+    """A local path without file://. Any other URL stays as it is."""
+    return path.removeprefix("file://")
+
+
+def join(folder: str, name: str) -> str:
+    """As `os.path.join`, where `name` may be a URL and a web address keeps its query."""
+    if re.match(_SCHEME, name):
+        return name
+    if not is_web(folder):
+        return os.path.join(folder, name)
+    from urllib.parse import quote
+
+    address, mark, query = folder.partition("?")
+    return os.path.join(address, quote(name)) + mark + query
+
+
+def without_credentials(text: str) -> str:
+    """The text with the user, password and query of each URL in it starred out."""
+    return re.sub(_QUERY, r"\1***", re.sub(_USER, "***@", text)) if "://" in text else text

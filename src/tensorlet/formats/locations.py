@@ -1,0 +1,43 @@
+"""From where a user says that a model is to where it can be mapped. Local paths cost nothing."""
+
+from __future__ import annotations
+
+import os
+from contextlib import AbstractContextManager, nullcontext
+
+from tensorlet.core import urls
+
+_ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
+
+
+def is_packed(path: str) -> bool:
+    """Whether a local path is that of an archive. A .keras file is a zip too, but not for us."""
+    return path.lower().endswith(_ARCHIVES) and os.path.isfile(urls.plain(path))
+
+
+def local_model(path: str) -> str:
+    """A model's own path, or that of its copy if it is remote or in an archive."""
+    path = urls.plain(path)
+    if urls.is_remote(path) or is_packed(path):
+        from tensorlet.formats.remote import fetch_model
+
+        return fetch_model(path)
+    return path
+
+
+def local_checkpoint(prefix: str) -> str:
+    """A checkpoint's own prefix, or that of its copy if it is remote."""
+    if urls.is_remote(prefix):
+        from tensorlet.formats.remote import fetch_checkpoint
+
+        return fetch_checkpoint(prefix)
+    return urls.plain(prefix)
+
+
+def checkpoint_to_write(prefix: str) -> AbstractContextManager[str]:
+    """Gives a local prefix. If the checkpoint is to be remote, leaving uploads it."""
+    if urls.is_remote(prefix):
+        from tensorlet.formats.remote import staged_checkpoint
+
+        return staged_checkpoint(prefix)
+    return nullcontext(urls.plain(prefix))

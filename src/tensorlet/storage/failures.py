@@ -1,0 +1,46 @@
+"""From the errors of a filesystem to TensorFlow's."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tensorlet.core import errors
+from tensorlet.core.errors import OpError
+
+_ERRORS: dict[int | None, type[OpError]] = {
+    errno.ENOENT: errors.NotFoundError,
+    errno.EACCES: errors.PermissionDeniedError,
+    errno.EPERM: errors.PermissionDeniedError,
+    errno.EROFS: errors.PermissionDeniedError,
+    errno.EEXIST: errors.AlreadyExistsError,
+    errno.EISDIR: errors.FailedPreconditionError,
+    errno.ENOTDIR: errors.FailedPreconditionError,
+    errno.ENOTEMPTY: errors.FailedPreconditionError,
+    errno.EINVAL: errors.InvalidArgumentError,
+    errno.ENAMETOOLONG: errors.InvalidArgumentError,
+    errno.ENOSPC: errors.ResourceExhaustedError,
+    errno.EDQUOT: errors.ResourceExhaustedError,
+    errno.EFBIG: errors.ResourceExhaustedError,
+    errno.EMFILE: errors.ResourceExhaustedError,
+    errno.ENOMEM: errors.ResourceExhaustedError,
+    errno.EXDEV: errors.UnimplementedError,
+    errno.ECONNRESET: errors.UnavailableError,
+}
+
+
+@contextmanager
+def op_errors(path: str) -> Iterator[None]:
+    """Turn the system's errors about `path` into the OpErrors that TensorFlow raises."""
+    try:
+        yield
+    except OSError as error:
+        kind = _ERRORS.get(error.errno, errors.UnknownError)
+        raise kind(f"{path}: {error.strerror or error}") from None
+
+
+def failure(number: int, cause: object = None) -> OSError:
+    """The subclass of OSError for an errno."""
+    return OSError(number, str(cause or os.strerror(number)))

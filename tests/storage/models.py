@@ -1,0 +1,26 @@
+"""A model with a variable and an asset."""
+
+import tempfile
+
+import tensorlet
+
+
+def save_model(path, scale, tf=tensorlet):
+    with tempfile.NamedTemporaryFile(suffix=".txt") as vocabulary:
+        vocabulary.write(b"zero\none\ntwo\n")
+        vocabulary.flush()
+        model = tf.Module()
+        model.scale = tf.Variable(scale)
+        lines = tf.lookup.TextFileInitializer(vocabulary.name, tf.string, -2, tf.int64, -1)
+        model.table = tf.lookup.StaticHashTable(lines, -1)
+
+        @tf.function(input_signature=[tf.TensorSpec([None], tf.string, "word")])
+        def score(word):
+            return {"score": tf.cast(model.table.lookup(word), tf.float32) * model.scale}
+
+        tf.saved_model.save(model, str(path), signatures=score)
+
+
+def scale_of(path):
+    signature = tensorlet.saved_model.load(path).signatures["serving_default"]
+    return signature(word=tensorlet.constant(["one"]))["score"].numpy().item()
