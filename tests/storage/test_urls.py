@@ -109,6 +109,8 @@ def test_a_loaded_models_ops_cannot_reach_urls(tmp_path, monkeypatch):
         for function in (loaded.read, loaded.write):
             with pytest.raises(tf.errors.PermissionDeniedError):
                 function("memory://private/file")
+            with pytest.raises(tf.errors.PermissionDeniedError):
+                function(f"file://{tmp_path.parent}/outside")
     trusted = tf.saved_model.load(".", allow_files=True)
     assert trusted.read("memory://private/file").numpy() == b"secret"
 

@@ -30,6 +30,15 @@ def plain(path: str) -> str:
     return path.removeprefix("file://")
 
 
+def absolute(path: str) -> str:
+    return path if is_remote(path) else os.path.abspath(plain(path))
+
+
+def without_query(path: str) -> str:
+    """Only on the web does a question mark end the path."""
+    return path.partition("?")[0] if is_web(path) else path
+
+
 def join(folder: str, name: str) -> str:
     """As `os.path.join`, where `name` may be a URL and a web address keeps its query."""
     if re.match(_SCHEME, name):

@@ -32,7 +32,7 @@ _SHARD = r"\.data-\d+-of-\d+"
 
 def fetch_model(path: str) -> str:
     """The local folder of a SavedModel, or the local file if the path is that of no archive."""
-    address = path.partition("?")[0] if urls.is_web(path) else path
+    address = urls.without_query(path)
     if os.path.basename(address) in _GRAPHS:
         return fetch_model(os.path.dirname(address) + path[len(address) :])
     entry = _probe(path)
@@ -120,7 +120,7 @@ def _model_listing(folder: str) -> Listing:
 
 
 def _files_below(folder: str, inside: str) -> Listing:
-    listing = {}
+    listing: Listing = {}
     for name, entry in entries(urls.join(folder, inside)).items():
         path = f"{inside}/{name}"
         listing |= _files_below(folder, path) if entry.is_folder else {path: entry}

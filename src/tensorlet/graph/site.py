@@ -40,10 +40,11 @@ class Resources:
         folders = self.writable if write else self.readable
         if folders is None:
             return text
-        for folder in () if urls.is_remote(text) else map(os.path.abspath, folders):
+        whole = urls.absolute(text)
+        for folder in () if urls.is_remote(whole) else map(os.path.abspath, folders):
             # Links are not followed: hub caches and mounted volumes link a model's own files.
-            if os.path.commonpath([folder, os.path.abspath(text)]) == folder:
-                return os.path.abspath(text)
+            if os.path.commonpath([folder, whole]) == folder:
+                return whole
         raise PermissionDeniedError(
             f"the model may not {'write' if write else 'read'} {text!r}; "
             f"pass allow_files{'=True' if urls.is_remote(text) else ''} to permit it"

@@ -11,7 +11,7 @@ import numpy as np
 
 from tensorlet.core import limits, shapes, urls
 from tensorlet.core.dtypes import Array, DType
-from tensorlet.core.errors import require
+from tensorlet.core.errors import UnimplementedError, require
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.inference import static_value
 from tensorlet.graph.registry import Effect, no_gradient, op
@@ -31,7 +31,7 @@ def _only(x: Array, name: str) -> bytes:
 def _prefix(x: Array, name: str, site: Site, *, write: bool = False) -> str:
     """A checkpoint's prefix. Its files lie beside it, so it is they that must be allowed."""
     path = site.resources.check_path(_only(x, name) + b".index", write=write)
-    return path.removesuffix(".index")
+    return urls.plain(path).removesuffix(".index")
 
 
 def _reader(x: Array, name: str, site: Site) -> Any:
@@ -204,6 +204,8 @@ def merge_checkpoints(
     check_rank(destination, 0, "destination_prefix")
     merged = _prefix(destination, "destination_prefix", site, write=True)
     given = [_prefix(each, "a prefix", site, write=True) for each in prefixes[:, None]]
+    if any(map(urls.is_remote, [merged, *given])):
+        raise UnimplementedError("only local checkpoints can be merged; a Saver takes a URL")
     present = [prefix for prefix in given if os.path.exists(f"{prefix}.index")]
     missing = sorted(set(given) - set(present))
     require(present and (allow_missing_files or not missing), "checkpoints {} are missing", missing)

@@ -8,7 +8,7 @@ from collections import namedtuple
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tensorlet.core import dtypes
+from tensorlet.core import dtypes, urls
 from tensorlet.core.errors import UnimplementedError
 from tensorlet.formats.model_pb2 import (
     CapturedTensor,
@@ -182,12 +182,13 @@ class Description:
 
     def asset_name(self, asset: Asset) -> str:
         """The name of an asset's copy: that of its file, numbered if another has it already."""
-        path = os.path.abspath(os.fsdecode(asset.asset_path.numpy()))
+        path = urls.absolute(os.fsdecode(asset.asset_path.numpy()))
         if path not in self.asset_names:
-            name, count, taken = os.path.basename(path), 0, set(self.asset_names.values())
+            name = own = os.path.basename(urls.without_query(path))
+            count, taken = 0, set(self.asset_names.values())
             while name in taken:
                 count += 1
-                name = f"{os.path.basename(path)}_{count}"
+                name = f"{own}_{count}"
             self.asset_names[path] = name
         return self.asset_names[path]
 

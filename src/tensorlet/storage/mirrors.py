@@ -94,7 +94,12 @@ def _root() -> str:
 @once
 def _temporary_root() -> str:
     root, owner = tempfile.mkdtemp(prefix="tensorlet-"), os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(root, ignore_errors=True))
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == owner:  # and not a fork's child
+            shutil.rmtree(root, ignore_errors=True)
+
     return root
 
 

@@ -155,6 +155,7 @@ class Store:
         elif "/" not in self._key(path):
             raise failure(errno.ENOENT, "there is no such bucket")
         else:
+            self.makedirs(path.rstrip("/").rpartition("/")[0])
             with self._translating():
                 self._fs.pipe_file(f"{self._key(path)}/", b"")
 
@@ -264,6 +265,5 @@ def _translated(error: Exception, url: str) -> Exception:
     if _NETWORK_FAULT.search(names) or getattr(error, "errno", None) == errno.EBUSY:
         return failure(errno.ECONNRESET, text)
     is_misuse = isinstance(error, ValueError) or "Validation" in names
-    return failure(
-        getattr(error, "errno", None) or (errno.EINVAL if is_misuse else errno.EIO), text
-    )
+    fallback = errno.EINVAL if is_misuse else errno.EIO
+    return failure(getattr(error, "errno", None) or fallback, text)

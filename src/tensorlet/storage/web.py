@@ -11,11 +11,12 @@ from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import partial
 from http.client import HTTPException, HTTPResponse, InvalidURL
-from typing import Any, BinaryIO, NoReturn
+from typing import BinaryIO, NoReturn
 from urllib.error import HTTPError
 from urllib.parse import quote, unquote, urlsplit
 from urllib.request import Request, urlopen
 
+from tensorlet.core import urls
 from tensorlet.core.errors import AbortedError, UnauthenticatedError, UnimplementedError
 from tensorlet.core.version import __version__
 from tensorlet.storage.failures import failure
@@ -38,7 +39,7 @@ class Web:
                 wait_to_retry(remaining, error)
 
     def glob(self, pattern: str) -> list[str]:
-        if "*" in pattern.partition("?")[0]:
+        if "*" in urls.without_query(pattern):
             self._refuse(pattern)
         with suppress(FileNotFoundError):
             self.stat(pattern)
@@ -51,7 +52,7 @@ class Web:
         entry = self.stat(path)
         return io.BufferedReader(Download(partial(_chunks, path, entry), entry.size))
 
-    def _refuse(self, url: str, /, *_: Any, **__: Any) -> NoReturn:
+    def _refuse(self, url: str, /, *_: str) -> NoReturn:
         raise UnimplementedError(f"{url}: files on the web can be read, but not listed or changed")
 
     entries = mkdir = makedirs = remove = rmtree = rename = _refuse

@@ -15,6 +15,7 @@ from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import InvalidArgumentError, NotFoundError
 from tensorlet.formats.files import damaged, read_stored
 from tensorlet.graph.specs import TensorSpec
+from tensorlet.storage.filesystem import find
 from tensorlet.tools import values
 from tensorlet.tools.requests import InputSources
 
@@ -71,7 +72,7 @@ def _one_of(found: dict[str, Source], name: str, path: str) -> Source:
 
 
 def _read(path: str, pixels: tuple[float, float], note: Callable[[str], None]) -> dict[str, Source]:
-    if not os.path.exists(path):
+    if not find(path):
         raise _no_file(path)
     data, suffix = read_stored(path), os.path.splitext(path)[1].lower()
     if suffix in (".npy", ".npz") or data.startswith(_NPY):

@@ -7,13 +7,13 @@ import os
 from contextlib import suppress
 from typing import TypeAlias
 
+from tensorlet.core import urls
+from tensorlet.core.errors import OpError
+
 Stamp: TypeAlias = frozenset[tuple[str, int, int, int, int]]
 
 _GRAPH_FILES = ("saved_model.pb", "saved_model.pbtxt")
 _FOLDERS = ("variables", "assets", "assets.extra")
-
-from tensorlet.core import urls
-from tensorlet.core.errors import OpError
 
 
 def stamp(model: str) -> Stamp:
