@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import time
 from collections.abc import Hashable
@@ -14,6 +13,7 @@ from tensorlet.serving import batching, config, rest_bodies, rpc_bodies, warmup
 from tensorlet.serving.options import Options
 from tensorlet.serving.protocol_pb2 import SignatureDefMap
 from tensorlet.serving.servable import Arrays, Job, Servable
+from tensorlet.serving.steady import settle
 from tensorlet.workers.child import work
 from tensorlet.workers.wire import Channel, Header, Message, failure
 
@@ -143,8 +143,7 @@ def _main(channel: Channel) -> None:
         header, body = host.description()
     except Exception as error:
         return channel.send({"id": setup["id"], **failure(error)})
-    gc.collect()
-    gc.freeze()
+    settle()
     channel.send({"id": setup["id"], **header}, body)
     host.serve()
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import gc
 import logging
 import os
 import signal
@@ -13,6 +12,7 @@ from tensorlet.core.errors import FailedPreconditionError, OpError
 from tensorlet.serving import config
 from tensorlet.serving.options import Options
 from tensorlet.serving.service import Service
+from tensorlet.serving.steady import settle
 
 _log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ async def _serve(options: Options) -> None:
             tasks.append(asyncio.create_task(rest.serve([rest.socket])))
             scheme = "https" if options.rest_api_tls else "http"
             _log.info("REST is at %s://%s/v1/models.", scheme, rest.address)
-        gc.freeze()  # or each full collection would walk all the modules
+        settle()
         try:
             await _follow_config_file(service)
         finally:
