@@ -2,10 +2,10 @@
 
 import tempfile
 
-import tensorlet
+import tensorlet as tf
 
 
-def save_model(path, scale, tf=tensorlet):
+def save_model(path, scale):
     with tempfile.NamedTemporaryFile(suffix=".txt") as vocabulary:
         vocabulary.write(b"zero\none\ntwo\n")
         vocabulary.flush()
@@ -22,5 +22,5 @@ def save_model(path, scale, tf=tensorlet):
 
 
 def scale_of(path):
-    signature = tensorlet.saved_model.load(path).signatures["serving_default"]
-    return signature(word=tensorlet.constant(["one"]))["score"].numpy().item()
+    signature = tf.saved_model.load(path).signatures["serving_default"]
+    return signature(word=tf.constant(["one"]))["score"].numpy().item()

@@ -84,6 +84,33 @@ def test_a_truncated_archive_is_data_loss(exported, tmp_path, kind):
         tf.saved_model.load(archive)
 
 
+def test_a_tar_cut_between_members_is_data_loss(exported, tmp_path):
+    with tarfile.open(archive := pack(exported, tmp_path / "packed", "tar")) as whole:
+        os.truncate(archive, whole.getmembers()[-1].offset)
+    with pytest.raises(tf.errors.DataLossError, match="end is missing"):
+        tf.saved_model.load(archive)
+
+
+def test_a_store_that_drops_or_cuts_its_answers(monkeypatch):
+    tf.io.write_file(url := "memory://flaky/file", DATA)
+    counts = iter([100, None, 0, 1000, 100, 0, 0, 0])
+
+    def cat_file(self, path, start, end):
+        if (count := next(counts)) is None:
+            raise ConnectionResetError
+        return DATA[start:end][:count]
+
+    monkeypatch.setattr("fsspec.implementations.memory.MemoryFileSystem.cat_file", cat_file)
+    assert tf.io.read_file(url).numpy() == DATA
+    with pytest.raises(tf.errors.UnavailableError, match="after 100 of 1,000 bytes"):
+        tf.io.read_file(url)
+
+
+def test_a_cache_that_cannot_be_used_is_done_without(exported, tmp_path, cache):
+    cache.write_text("a file, and not a folder")
+    assert scale_of(pack(exported, tmp_path / "model", "zip")) == 2
+
+
 @pytest.mark.parametrize("missing_status", [404, 403])
 def test_a_folder_on_the_web_needs_no_listing(tmp_path, web, missing_status, monkeypatch):
     web.missing_status, url = missing_status, f"{web.url}/model?token=1"
@@ -135,6 +162,7 @@ def test_credentials_are_used_and_never_shown(exported, tmp_path, web, capsys, m
     assert main(["show", f"{url}/m.zip?k=hunter2"]) == 0
     assert main(["show", f"{url}/absent.zip?k=hunter2"]) == 66
     assert main(["show", f"{url.replace('me:', 'you:')}/m.zip"]) == 77
+    assert main(["compat", *[f"{url}/m.zip"] * 2, "--input", 'word=["one"]', "--json"]) == 0
     shown = capsys.readouterr()
     assert "kB" in shown.err, "no progress bar"
     assert "hunter2" not in shown.out + shown.err

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -144,20 +145,18 @@ def test_wrong_keys_are_refused_and_not_shown(bucket, monkeypatch):
     assert "hunter2" not in f"{refused.value} {misplaced.value}"
 
 
-def test_a_model_in_s3_is_served_and_a_new_version_goes_live(bucket, tmp_path):
-    import tensorflow
-
+def test_a_model_in_s3_is_served_and_a_new_version_goes_live(bucket, monkeypatch):
     from tests.serving.harness import eventually, serving
 
+    monkeypatch.setenv("TENSORLET_JIT", "0")
+
     def score():
+        time.sleep(0.3)  # the cores are better spent on loading
         status, text = server.send("/v1/models/scorer:predict", json.dumps({"inputs": ["one"]}))
         return status == 200 and np.ravel(json.loads(text)["outputs"]).item()
 
     save_model(f"{bucket}/scorer/1", 2.0)
-    save_model(tmp_path, 5.0, tensorflow)
     with serving(f"{bucket}/scorer", "--file_system_poll_wait_seconds=1") as server:
         assert eventually(score) == 2
-        for name in sorted(files_below(str(tmp_path)), key="/saved_model.pb".__eq__):
-            gfile.copy(f"{tmp_path}{name}", f"{bucket}/scorer/2{name}")
-        eventually(lambda: server.states("scorer")[1][0] == "END")
-        assert score() == 5
+        save_model(f"{bucket}/scorer/2", 5.0)
+        eventually(lambda: score() == 5)

@@ -27,6 +27,7 @@ _FOLDERS = ("variables", "assets", "assets.extra")
 _INDEX = "variables/variables.index"
 _FILE_SUFFIXES = (".zip", ".gz", ".tgz", ".tar", ".pb", ".pbtxt", ".meta")
 _UNPACKED = ".unpacked"
+_UNFINISHED = re.compile(r"\.tempstate[0-9a-f]+$")  # of a save that is under way
 _SHARD = r"\.data-\d+-of-\d+"
 
 
@@ -123,7 +124,10 @@ def _files_below(folder: str, inside: str) -> Listing:
     listing: Listing = {}
     for name, entry in entries(urls.join(folder, inside)).items():
         path = f"{inside}/{name}"
-        listing |= _files_below(folder, path) if entry.is_folder else {path: entry}
+        if entry.is_folder:
+            listing |= _files_below(folder, path)
+        elif not _UNFINISHED.search(name):
+            listing[path] = entry
     return listing
 
 

@@ -90,6 +90,9 @@ def _tar_members(path: str) -> Iterator[_Member]:
                 stream.allowance = each.size + _HEADER_BYTES
                 contents = archive.extractfile(each) if each.isfile() else None
                 yield _Member(each.name, each.size, each.isdir(), contents)
+            # tarfile takes the end of the file for the end of the archive.
+            if stream.position < archive.offset + tarfile.BLOCKSIZE:
+                raise tarfile.ReadError("its end is missing")
         while stream.read(tarfile.RECORDSIZE):  # gzip verifies its checksum at the very end
             pass
 
@@ -98,10 +101,11 @@ class _Rationed:
     """Keeps tarfile from reading a header of any size into memory."""
 
     def __init__(self, file: Any) -> None:
-        self._file, self.allowance = file, _HEADER_BYTES
+        self._file, self.allowance, self.position = file, _HEADER_BYTES, 0
 
     def read(self, count: int) -> bytes:
         self.allowance -= count
         if self.allowance < 0:
             raise tarfile.ReadError("a header is too large")
-        return self._file.read(count)
+        self.position += len(data := self._file.read(count))
+        return data

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from tensorlet.core.errors import InvalidArgumentError, OpError
+from tensorlet.core.urls import without_credentials
 from tensorlet.saved_model.signatures import Signature
 from tensorlet.tools.calls import Call, fitted
 from tensorlet.tools.compat.acceptance import accepting, read_reasons
@@ -47,6 +48,7 @@ def compare(
         _Trial(report, gather(sources, note), tolerance).run_all(old, new)
     changes = sorted(accepting(report.changes, reasons), key=lambda c: STATUSES.index(c.status))
     used = {change.id for change in changes if change.status == ACCEPTED}
+    report = report._replace(old=without_credentials(old_path), new=without_credentials(new_path))
     return report._replace(changes=changes, unused_acceptances=sorted(reasons.keys() - used))
 
 
