@@ -31,6 +31,7 @@ def environment(tmp_path_factory):
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("AWS_CONFIG_FILE", absent)
         patch.setenv("AWS_SHARED_CREDENTIALS_FILE", absent)
+        patch.setenv("TENSORLET_JIT", "0")  # compiling would only take time
         yield patch
 
 

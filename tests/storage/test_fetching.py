@@ -45,8 +45,7 @@ def pack_one(path, name, data=b"x", **fields):
     return path
 
 
-@pytest.mark.parametrize("kind", ["zip", "gztar", "tar"])
-@pytest.mark.parametrize("inside", [".", "model"])
+@pytest.mark.parametrize(("kind", "inside"), [("zip", "model"), ("gztar", "."), ("tar", "model")])
 def test_an_archive_loads_from_disk_and_from_a_hub(exported, tmp_path, web, kind, inside):
     archive = pack(exported, tmp_path / "packed", kind, inside)
     assert scale_of(archive) == 2

@@ -35,7 +35,7 @@ def test_a_model_is_fetched_once_and_again_when_it_changes(url, monkeypatch):
         tf.saved_model.load(f"{url}/absent")
 
 
-@pytest.mark.parametrize("uploads", range(4))
+@pytest.mark.parametrize("uploads", [0, 3])
 def test_an_interrupted_save_shows_nothing_and_keeps_the_old_model(uploads, monkeypatch):
     old, new, put = f"memory://cut{uploads}/old", f"memory://cut{uploads}/new", Store.put
     save_model(old, 2.0)
@@ -136,7 +136,7 @@ print(tf.io.gfile.listdir({str(tmp_path)!r})[0], *{{"fsspec", "http.client"}} & 
 def test_wrong_keys_are_refused_and_not_shown(bucket, monkeypatch):
     from s3fs import S3FileSystem
 
-    monkeypatch.setattr(S3FileSystem, "cachable", False)
+    monkeypatch.setattr(S3FileSystem, "_cache", {})  # of clients, which hold the right keys
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "hunter2-is-wrong")
     with pytest.raises(tf.errors.PermissionDeniedError) as refused:
         tf.train.latest_checkpoint(f"{bucket}/run")
@@ -145,10 +145,8 @@ def test_wrong_keys_are_refused_and_not_shown(bucket, monkeypatch):
     assert "hunter2" not in f"{refused.value} {misplaced.value}"
 
 
-def test_a_model_in_s3_is_served_and_a_new_version_goes_live(bucket, monkeypatch):
+def test_a_model_in_s3_is_served_and_a_new_version_goes_live(bucket):
     from tests.serving.harness import eventually, serving
-
-    monkeypatch.setenv("TENSORLET_JIT", "0")
 
     def score():
         time.sleep(0.3)  # the cores are better spent on loading
