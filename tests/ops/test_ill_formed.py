@@ -136,7 +136,8 @@ def run_spoilt(script, victim, chance):
 
 
 @pytest.mark.parametrize("script", all_scripts(), ids=lambda script: script.__name__)
-def test_ill_formed_script(script):
+def test_ill_formed_script(script, monkeypatch):
+    monkeypatch.setenv("TENSORLET_JIT", "0")  # each run would compile the whole script again
     chance, calls, places = random.Random(f"{SEED} {script.__name__}"), [], defaultdict(list)
     harness.run_script(script, lambda case: calls.append(case.op) or case)
     for place, op in enumerate(calls):

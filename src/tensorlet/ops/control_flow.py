@@ -203,5 +203,5 @@ define(
     "num_outs: int >= 1; T: type",
     shape=lambda data, index, *, num_outs: [data.dims] * num_outs,
 )
-define("LoopCond(input: bool) -> output: bool", kernel=lambda x: x, shape=scalar_shape)
+define("LoopCond(input: bool) -> output: bool", kernel=lambda x: x, shape=same_shape)
 define("ControlTrigger()", kernel=lambda: None)
