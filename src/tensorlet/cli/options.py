@@ -49,6 +49,12 @@ tags_option = click.option(
     help="A SavedModel's meta graph, by its tags: serve,gpu.",
 )
 
+device_option = click.option(
+    "--device",
+    metavar="NAME",
+    help="Where to run the model, such as GPU:0 [CPU:0].",
+)
+
 # Gives a command the argument `model`, a ModelChoice.
 model_options = _gathered(
     "model",
