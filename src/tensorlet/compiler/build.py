@@ -60,7 +60,7 @@ def broadcast_shapes(shapes: Sequence[Sequence[Size]]) -> list[Size]:
 
 
 def elementwise(function: str, *operands: Operand, dtype: DType | None = None) -> View:
-    """Apply a function of `cpu.elementwise`, broadcasting. Numbers take the last view's dtype."""
+    """Apply a function of `emit.elementwise`, broadcasting. Numbers take the last view's dtype."""
     given = next(operand.dtype for operand in reversed(operands) if isinstance(operand, View))
     views = [as_view(operand, given) for operand in operands]
     shape = broadcast_shapes([view.shape for view in views])

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import weakref
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -46,14 +46,6 @@ class Recipe(NamedTuple):
     code_lengths: list[int]
     blobs: list[str]  # the digests of the code, then of each block of constants
 
-    def values_for(self, numbers: Sequence[int]) -> list[int] | None:
-        """The formulas' values in a call that these numbers describe, if the recipe serves it."""
-        if len(numbers) != len(self.pattern):
-            return None
-        values = evaluate(self.formulas, numbers)
-        fits = all(values[place] == number for place, number in zip(self.pattern, numbers))
-        return values if fits and all(values[guard] >= 0 for guard in self.guards) else None
-
 
 def numbers_of(arrays: Sequence[Array], valued: Sequence[int]) -> list[int]:
     """What compiled code may depend on: each input's rank and sizes, and some inputs' values."""
@@ -65,26 +57,22 @@ def numbers_of(arrays: Sequence[Array], valued: Sequence[int]) -> list[int]:
     return numbers
 
 
-def load_recipe(action: str) -> Recipe | None:
-    data = cache.get(action)
-    return None if data is None else Recipe(*json.loads(data.tobytes()))
+class Stored:
+    """What the cache keeps of any back end's executable: a recipe, and the blobs that it names."""
 
+    recipe_type: ClassVar[type[Any]]  # it has `formulas`, `pattern`, `guards` and `blobs`
 
-class Executable:
-    def __init__(self, recipe: Recipe, blobs: Sequence[Array]) -> None:
+    def __init__(self, recipe: Any, blobs: Sequence[Array]) -> None:
         self.recipe = recipe
         self._blobs = list(map(_LOADED_CONSTANTS.setdefault, recipe.blobs, blobs))
-        code, *constants = self._blobs
-        ends = np.cumsum(recipe.code_lengths, dtype=np.int64)
-        self._code = LoadedCode([part.tobytes() for part in np.split(code, ends)[:-1]])
-        self._table = np.array(recipe.table, np.int64)
-        self._table[abi.TABLE_POOL] = pool().address
-        _add(self._table, recipe.functions, self._code.addresses)
-        _add(self._table, recipe.constants, list(map(address_of, constants)))
-        self._sizes = np.array(recipe.sizes, np.int64)
 
     @classmethod
-    def load(cls, recipe: Recipe) -> Executable | None:
+    def load_recipe(cls, action: str) -> Any:
+        data = cache.get(action)
+        return None if data is None else cls.recipe_type(*json.loads(data.tobytes()))
+
+    @classmethod
+    def load(cls, recipe: Any) -> Self | None:
         blobs = []
         for name in recipe.blobs:
             blob = _LOADED_CONSTANTS.get(name)
@@ -97,6 +85,31 @@ class Executable:
         for name, blob in zip(self.recipe.blobs, self._blobs):
             cache.put(cache.action_id("blob", name), blob)
         cache.put(action, json.dumps(self.recipe).encode())
+
+
+def values_for(recipe: Any, numbers: Sequence[int]) -> list[int] | None:
+    """The formulas' values in a call that these numbers describe, if the recipe serves it."""
+    if len(numbers) != len(recipe.pattern):
+        return None
+    values = evaluate(recipe.formulas, numbers)
+    fits = all(values[place] == number for place, number in zip(recipe.pattern, numbers))
+    return values if fits and all(values[guard] >= 0 for guard in recipe.guards) else None
+
+
+class Executable(Stored):
+    recipe: Recipe
+    recipe_type = Recipe
+
+    def __init__(self, recipe: Recipe, blobs: Sequence[Array]) -> None:
+        super().__init__(recipe, blobs)
+        code, *constants = self._blobs
+        ends = np.cumsum(recipe.code_lengths, dtype=np.int64)
+        self._code = LoadedCode([part.tobytes() for part in np.split(code, ends)[:-1]])
+        self._table = np.array(recipe.table, np.int64)
+        self._table[abi.TABLE_POOL] = pool().address
+        _add(self._table, recipe.functions, self._code.addresses)
+        _add(self._table, recipe.constants, list(map(address_of, constants)))
+        self._sizes = np.array(recipe.sizes, np.int64)
 
     def bind(self, values: list[int], arenas: list[Array]) -> Plan:
         """A plan for one set of sizes. `arenas` holds idle ones, which plans share."""

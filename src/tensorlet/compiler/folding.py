@@ -22,7 +22,7 @@ def fold_channel_arithmetic(outputs: Sequence[ir.Node]) -> None:
         for view in node.inputs:
             readers[view.node].append(node)
     for node in nodes:
-        weighted = isinstance(node, ir.Contract | ir.Window | ir.Winograd) and len(node.inputs) == 2
+        weighted = isinstance(node, ir.Weighted) and len(node.inputs) == 2
         if weighted and (weights := node.inputs[1].constant()) is not None:
             _fold_chain(node, weights, readers)
 

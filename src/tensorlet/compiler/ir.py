@@ -92,7 +92,12 @@ class Reduce(Node):
 
 
 @dataclass(eq=False)
-class Window(Node):
+class Weighted(Node):
+    """Sums that are weighted by a second input, if any, whose last axis is that of the result."""
+
+
+@dataclass(eq=False)
+class Window(Weighted):
     """Folds the middle axis of [rows, taps, columns], after weighting by [taps, columns] if given.
 
     This is pooling, depthwise convolution, and any reduction that keeps the innermost axis.
@@ -102,12 +107,12 @@ class Window(Node):
 
 
 @dataclass(eq=False)
-class Contract(Node):
+class Contract(Weighted):
     """[batch, rows, depth] times [batch, depth, columns]. Over a window view, a convolution."""
 
 
 @dataclass(eq=False)
-class Winograd(Node):
+class Winograd(Weighted):
     """A padded NHWC image, convolved in output tiles of side `tile`.
 
     Its filters are [3 * 3, channels, columns] if constant, and otherwise transformed already.

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
+from functools import partial
 
 from tensorlet.compiler.executable import MOST_VALUES
 from tensorlet.compiler.lowering import LOWERINGS
@@ -174,7 +175,17 @@ def _with_stranded_lists(body: Body, stages: dict[Node, int]) -> set[Node]:
     return {node for node in ancestors(broken, linked.__getitem__) if stages.get(node, 0) % 2}
 
 
-def partition(body: Body, make: RegionMaker, refused: Collection[str] = ()) -> Body:
+def is_heavy(nodes: Sequence[Node]) -> bool:
+    """Whether some nodes do enough work to repay compiling them."""
+    return settings.compile_everything() or sum(map(_cost, nodes)) >= HEAVY
+
+
+def partition(
+    body: Body,
+    make: RegionMaker,
+    refused: Collection[str] = (),
+    is_worthwhile: Callable[[Sequence[Node]], bool] = is_heavy,
+) -> Body:
     """The body with `_Region` nodes. Nodes whose names are in `refused` stay on the host."""
     predecessors, arithmetic = _predecessors(_working_nodes(body)), _shape_arithmetic(body)
     able = {node for node in _compilable(body, arithmetic) if node.name not in refused}
@@ -187,14 +198,17 @@ def partition(body: Body, make: RegionMaker, refused: Collection[str] = ()) -> B
         by_stage[stage].append(node)
         exported.update(t for t in node.inputs if stages.get(t.node) != stage)
 
-    copier, least = _Copier(body.inputs), 0 if settings.compile_everything() else HEAVY
+    copier, within = (
+        _Copier(body.inputs),
+        partial(partition, make=make, is_worthwhile=is_worthwhile),
+    )
     sizes = {tensor for node in arithmetic for tensor in node.outputs}
     for stage, nodes in sorted(by_stage.items()):
-        if stage % 2 and sum(_cost(node) for node in nodes if node not in arithmetic) >= least:
+        if stage % 2 and is_worthwhile([node for node in nodes if node not in arithmetic]):
             copier.add_region(nodes, exported, sizes, make)
         else:
             for node in nodes:
-                copier.add(node, make)
+                copier.add(node, within)
     return copier.body(body.outputs, body.targets)
 
 
@@ -213,11 +227,11 @@ class _Copier:
             self.add(tensor.node)  # a constant
         return self.tensors[tensor]
 
-    def add(self, node: Node, make: RegionMaker | None = None) -> None:
+    def add(self, node: Node, within: Callable[[Body], Body] | None = None) -> None:
         inputs, attrs = list(map(self.tensor, node.inputs)), node.attrs
-        if make and node.type in STRUCTURED:
+        if within and node.type in STRUCTURED:
             inner = functions_of(node.type, attrs)
-            functions = [Function(each.name, partition(each.body, make)) for each in inner]
+            functions = [Function(each.name, within(each.body)) for each in inner]
             attrs = structured_attrs(node.type, inputs, functions)
         copy = self.nodes[node] = self.graph.add_node(node.type, inputs, attrs, node.name)
         copy.inferred = node.inferred

@@ -10,11 +10,14 @@ import numpy as np
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.cpu import abi
+from tensorlet.compiler.cpu.generators import generate
 from tensorlet.compiler.cpu.kernel import Machine
 from tensorlet.compiler.cpu.machine_code import code_for
 from tensorlet.compiler.cpu.target import Target
+from tensorlet.compiler.depth_first import join_products_to_windows
 from tensorlet.compiler.executable import Executable, Recipe
 from tensorlet.compiler.formulas import FormulaWriter
+from tensorlet.compiler.fusion import fuse
 from tensorlet.compiler.memory import Buffer, Storage, pack_constants, plan_arena
 from tensorlet.compiler.rewrites import rewrite
 from tensorlet.compiler.schedule import schedule
@@ -27,7 +30,7 @@ from tensorlet.graph.graph import Body
 from tensorlet.storage import cache
 
 # Constants this large are nearly always weights, which executables for other sizes share.
-_SHARED_BYTES = 1 << 14
+SHARED_BYTES = 1 << 14
 # Each hears the steps of every region that is compiled rather than found in the cache.
 LISTENERS: list[Callable[[list[Step]], None]] = []
 
@@ -37,19 +40,18 @@ def compile_region(
 ) -> Executable:
     """`valued` lists the inputs whose values decide shapes. May raise CannotCompile."""
     traced = trace(body, valued, arrays)
-    slots: dict[ir.Node, int] = {}
     first_output = abi.FIRST_INPUT_SLOT + len(arrays)
-    for slot, output in enumerate(traced.outputs, first_output):
-        if isinstance(output, ir.View):
-            shared = output.node in slots
-            slots[(output.copy() if shared else output.in_own_memory()).node] = slot
+    slots = {node: first_output + position for node, position in traced.results().items()}
     outputs = list(slots)
     rewrite(outputs)
     nodes = ir.in_order(outputs)
     slots |= {n: abi.FIRST_INPUT_SLOT + n.position for n in nodes if isinstance(n, ir.Input)}
+    storage, groups = Storage(nodes, slots), fuse(nodes, outputs)
+    join_products_to_windows(groups, nodes, outputs)
     with ThreadPoolExecutor(threads, "tensorlet-compile") as compilers:
         build = functools.cache(lambda text: compilers.submit(code_for, text, target))
-        steps = schedule(Machine(target, threads, Storage(nodes, slots), build), nodes, outputs)
+        machine = Machine(target, threads, storage, build)
+        steps = schedule(nodes, groups, storage, functools.partial(generate, machine))
         for listener in LISTENERS:
             listener(steps)
         writer = _Writer(traced, steps, first_output + len(traced.outputs))
@@ -67,7 +69,7 @@ class _Writer:
         self.blocks: tuple[list[Buffer], list[Buffer]] = [], []
         for buffer in spans:
             if buffer.slot == abi.ABSOLUTE_SLOT:
-                self.blocks[buffer.size >= _SHARED_BYTES].append(buffer)
+                self.blocks[buffer.size >= SHARED_BYTES].append(buffer)
         total = sum(int(buffer.size) for block in self.blocks for buffer in block)
         limits.TENSOR_BYTES.check(total, "the packed weights")
         self.constants = list(map(pack_constants, self.blocks))
@@ -134,7 +136,7 @@ class _Writer:
             buffer, offset = word
             value = buffer.slot if offset is None else buffer.offset + offset
             if offset is not None and buffer.slot == abi.ABSOLUTE_SLOT:
-                self.addresses.append((position, int(buffer.size >= _SHARED_BYTES)))
+                self.addresses.append((position, int(buffer.size >= SHARED_BYTES)))
         else:
             value = word
         if isinstance(value, Sym) or abs(value) >> 62:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from tensorlet.compiler.ir import Loop
 from tensorlet.compiler.memory import Buffer
 from tensorlet.compiler.symbolic import Size
 
@@ -29,6 +30,7 @@ class Repeat:
     """Goes back to the step numbered `start`."""
 
     start: int
+    loop: Loop
 
 
 @dataclass(eq=False)

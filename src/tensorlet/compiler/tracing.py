@@ -5,7 +5,7 @@ A value is a View, a List, or an array that is known now, perhaps in terms of sy
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from tensorlet.compiler.executable import MOST_VALUES
 from tensorlet.compiler.ir import CannotCompile, View, expect
 from tensorlet.compiler.lowering import LOWERINGS
 from tensorlet.compiler.lowering.lists import List
+from tensorlet.compiler.lowering.table import Lowering
 from tensorlet.compiler.partition import deciding_tensors
 from tensorlet.compiler.symbolic import Size, Symbols, is_static, product
 from tensorlet.core.dtypes import Array, DType
@@ -30,15 +31,36 @@ class Trace(NamedTuple):
     pattern: list[Size]  # what each of `numbers_of` the call must be
     outputs: list[View | Array]  # an array only if it is empty
 
+    def results(self) -> dict[ir.Node, int]:
+        """A node of its own for each output that is not empty, and that output's position."""
+        found: dict[ir.Node, int] = {}
+        for position, output in enumerate(self.outputs):
+            if isinstance(output, View):
+                own = output.copy() if output.node in found else output.in_own_memory()
+                found[own.node] = position
+        return found
 
-def trace(body: Body, valued: Sequence[int], arrays: Sequence[Array]) -> Trace:
-    first = _trace(body, valued, arrays, {})
+
+def trace(
+    body: Body,
+    valued: Sequence[int],
+    arrays: Sequence[Array],
+    lowerings: Mapping[str, Lowering] = LOWERINGS,
+) -> Trace:
+    """`lowerings` may have other rules than the usual table, but for the same ops and operands."""
+    tracer = _Tracer(lowerings, frozenset())
+    first = _trace(tracer, body, valued, arrays, {})
     # Sizes that turned out to be fixed, or equal, make for better code when known at the start.
-    return _trace(body, valued, arrays, first.symbols.solved) if first.symbols.solved else first
+    solved = first.symbols.solved
+    return _trace(tracer, body, valued, arrays, solved) if solved else first
 
 
 def _trace(
-    body: Body, valued: Sequence[int], arrays: Sequence[Array], solved: dict[int, int | tuple[int]]
+    tracer: _Tracer,
+    body: Body,
+    valued: Sequence[int],
+    arrays: Sequence[Array],
+    solved: dict[int, int | tuple[int]],
 ) -> Trace:
     symbols, pattern = Symbols(), list[Size]()
 
@@ -65,7 +87,7 @@ def _trace(
             expect(all(size > 0 for size in shape))
             expect(position not in valued or product(shape) > MOST_VALUES)
             values.append(ir.Input(tensor.dtype, product(shape), [], position).view(shape))
-    results = _Tracer(frozenset()).run(body, values)
+    results = tracer.run(body, values)
     outputs = [
         value if isinstance(value, np.ndarray) and not value.size else as_view(value, tensor.dtype)
         for value, tensor in zip(results, body.outputs)
@@ -74,8 +96,8 @@ def _trace(
 
 
 class _Tracer:
-    def __init__(self, enclosing: frozenset[ir.Loop]) -> None:
-        self.enclosing = enclosing
+    def __init__(self, lowerings: Mapping[str, Lowering], enclosing: frozenset[ir.Loop]) -> None:
+        self.lowerings, self.enclosing = lowerings, enclosing
 
     def run(self, body: Body, arguments: Sequence[Any]) -> list[Any]:
         values, deciding = dict(zip(body.inputs, arguments)), deciding_tensors(body)
@@ -120,7 +142,7 @@ class _Tracer:
     def _lower(self, node: Node, operands: list[Any]) -> list[Any]:
         expect(node.type in LOWERINGS, "its operands are known only at run time")
         assert node.definition
-        lowering = LOWERINGS[node.type]
+        lowering = self.lowerings[node.type]
         known, deciding = lowering.known_inputs(node), lowering.deciding_inputs(node)
         for position, (operand, tensor) in enumerate(zip(operands, node.inputs)):
             if position in known:
@@ -145,7 +167,7 @@ class _Tracer:
             i for i, pair in enumerate(zip(step.inputs, step.outputs)) if pair[0] is not pair[1]
         ]
         loop = ir.Loop(test.outputs[0].dtype, 1, [], len(self.enclosing))
-        inner = _Tracer(self.enclosing | {loop})
+        inner = _Tracer(self.lowerings, self.enclosing | {loop})
         carried = [i for i in changing if _rows(firsts[i], node.inputs[i].dtype)]
         arguments, starts = list(firsts), []
         for index in carried:

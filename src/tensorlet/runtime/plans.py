@@ -11,7 +11,7 @@ import numpy as np
 
 from tensorlet.compiler.cpu.pool import pool
 from tensorlet.compiler.cpu.target import current_target
-from tensorlet.compiler.executable import MOST_VALUES, Executable, load_recipe, numbers_of
+from tensorlet.compiler.executable import MOST_VALUES, Executable, Stored, numbers_of, values_for
 from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import ResourceExhaustedError
 from tensorlet.storage import cache
@@ -35,10 +35,12 @@ class Plans:
     `valued` lists the inputs whose values decide shapes.
     """
 
+    executable_type: type[Stored] = Executable
+
     def __init__(self, fingerprint: Callable[[], str], valued: Sequence[int]) -> None:
         self.fingerprint, self.valued = fingerprint, list(valued)
         self._plans: dict[Hashable, Runner] = {}
-        self._executables: list[Executable] = []
+        self._executables: list[Stored] = []
         self._arenas: list[Array] = []
         self._lock = threading.RLock()
 
@@ -63,28 +65,33 @@ class Plans:
     def _bind(self, arrays: Sequence[Array]) -> Runner:
         numbers = numbers_of(arrays, self.valued)
         for executable in self._executables:
-            if values := executable.recipe.values_for(numbers):
-                return executable.bind(values, self._arenas)
+            if values := values_for(executable.recipe, numbers):
+                return self._planned(executable, values)
         found = (
             self._find(arrays, numbers) if len(self._executables) < MOST_EXECUTABLES else declined
         )
-        if not isinstance(found, Executable):
+        if not isinstance(found, Stored):
             return found
         self._executables.append(found)
-        return found.bind(found.recipe.values_for(numbers) or [], self._arenas)
+        return self._planned(found, values_for(found.recipe, numbers) or [])
 
-    def _find(self, arrays: Sequence[Array], numbers: list[int]) -> Executable | Runner:
-        target = current_target()
+    def _planned(self, executable: Stored, values: list[int]) -> Runner:
+        assert isinstance(executable, Executable)
+        return executable.bind(values, self._arenas)
+
+    def _target(self) -> Hashable:
+        """All that decides an executable, beside the region."""
+        return current_target(), pool().threads
+
+    def _find(self, arrays: Sequence[Array], numbers: list[int]) -> Stored | Runner:
         for number in range(MOST_EXECUTABLES):
-            action = cache.action_id(
-                self.fingerprint(), self.valued, target, pool().threads, number
-            )
-            if (recipe := load_recipe(action)) is None:
+            action = cache.action_id(self.fingerprint(), self.valued, self._target(), number)
+            if (recipe := self.executable_type.load_recipe(action)) is None:
                 break
-            if recipe.values_for(numbers):
-                return Executable.load(recipe) or self._make(arrays, action)
+            if values_for(recipe, numbers):
+                return self.executable_type.load(recipe) or self._make(arrays, action)
         return self._make(arrays, action)
 
-    def _make(self, arrays: Sequence[Array], action: str) -> Executable | Runner:
+    def _make(self, arrays: Sequence[Array], action: str) -> Stored | Runner:
         """What to do about a call that the cache has no executable for, under `action`."""
         return declined

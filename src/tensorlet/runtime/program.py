@@ -103,8 +103,8 @@ class Program:
         body = prepare(source, oven, handles, expands=lambda node: compiling)
         check_supported(body, self.function.name)
         if compiling:
-            body = with_regions(body)
-        interpreter = Interpreter(body, self.resources, self._states)
+            body = self._with_regions(body)
+        interpreter = self._interpreter(body)
         settings.debug(
             settings.TIMINGS,
             lambda: (
@@ -114,6 +114,12 @@ class Program:
         )
         settings.debug(settings.GRAPHS, lambda: f"{self.function.name}:\n{listing(body, '  ')}")
         return _Version(body, interpreter, epoch, oven.baked, handles)
+
+    def _with_regions(self, body: Body) -> Body:
+        return with_regions(body)
+
+    def _interpreter(self, body: Body) -> Interpreter:
+        return Interpreter(body, self.resources, self._states)
 
     def _site(self, node: Node) -> Site:
         resources = resources_of(node, self.resources)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tensorlet.compiler.cpu.pool import pool
 from tensorlet.compiler.cpu.target import current_target
-from tensorlet.compiler.executable import Executable
+from tensorlet.compiler.executable import Stored
 from tensorlet.compiler.fingerprints import fingerprint
 from tensorlet.compiler.passes.functions import REGION
 from tensorlet.core import settings
@@ -51,15 +51,26 @@ class Region(Plans):
     def _interpreted(self) -> Interpreter:
         return Interpreter(self.body, Resources())
 
-    def _make(self, arrays: Sequence[Array], action: str) -> Executable | Runner:
-        from tensorlet.compiler.ir import CannotCompile
+    def _compile(self, arrays: Sequence[Array]) -> Stored:
         from tensorlet.compiler.pipeline import compile_region
 
-        target, started = current_target(), time.perf_counter()
-        if target is None or self._refusals >= MOST_EXECUTABLES:
+        target = current_target()
+        assert target, "without one there are no regions"
+        return compile_region(self.body, self.valued, arrays, target, pool().threads)
+
+    def _around(self, node: str) -> Runner:
+        """This region as smaller ones, with a node left to the host."""
+        body = with_regions(self.body, [node], self._splits + 1)
+        return functools.partial(_unshared, Interpreter(body, Resources()))
+
+    def _make(self, arrays: Sequence[Array], action: str) -> Stored | Runner:
+        from tensorlet.compiler.ir import CannotCompile
+
+        started = time.perf_counter()
+        if self._refusals >= MOST_EXECUTABLES:
             return next(iter(self._without.values()), declined)
         try:
-            executable = compile_region(self.body, self.valued, arrays, target, pool().threads)
+            executable = self._compile(arrays)
         except CannotCompile as refusal:
             message = f"left to NumPy: {refusal}"
             settings.debug(settings.TIMINGS, lambda: message)
@@ -75,8 +86,7 @@ class Region(Plans):
         if node is None or is_empty or self._splits >= _MOST_SPLITS:
             return declined
         if node not in self._without:
-            body = with_regions(self.body, [node], self._splits + 1)
-            self._without[node] = functools.partial(_unshared, Interpreter(body, Resources()))
+            self._without[node] = self._around(node)
         return self._without[node]
 
 

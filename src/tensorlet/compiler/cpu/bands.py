@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.cpu.kernel import Kernel, Machine
-from tensorlet.compiler.cpu.llvm import Int, Value
 from tensorlet.compiler.cpu.matmul import MOST_TILES, MatmulKernel
 from tensorlet.compiler.cpu.tile import widest_tile
 from tensorlet.compiler.cpu.window import WindowKernel
+from tensorlet.compiler.emit.llvm import Int, Value
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.steps import Launch
 from tensorlet.compiler.symbolic import ceil_div, hint

@@ -1,19 +1,16 @@
-"""The one place that calls LLVM."""
+"""From LLVM text to machine code."""
 
 from __future__ import annotations
 
 import ctypes
 from typing import Any
 
-import llvmlite.binding as llvm
 from llvmlite.binding import ffi
 
 from tensorlet.compiler.cpu.linker import link
 from tensorlet.compiler.cpu.target import Target
+from tensorlet.compiler.emit.modules import llvm, parsed
 from tensorlet.core.errors import InternalError
-
-llvm.initialize_all_targets()
-llvm.initialize_all_asmprinters()
 
 
 def _target_machine(target: Target) -> Any:
@@ -23,23 +20,10 @@ def _target_machine(target: Target) -> Any:
     )
 
 
-def _module(text: str, target: Target, machine: Any) -> Any:
-    module = llvm.parse_assembly(text, llvm.create_context())
-    module.triple, module.data_layout = target.triple, str(machine.target_data)
-    module.verify()
-    # The generators have shaped the loops already, and more passes would only cost time.
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_sroa_pass()
-    passes.add_simplify_cfg_pass()
-    options = llvm.create_pipeline_tuning_options(speed_level=1)
-    passes.run(module, llvm.create_pass_builder(machine, options))
-    return module
-
-
 def compile_function(text: str, target: Target) -> bytes:
     """Code that starts at its first byte and runs from any page boundary."""
     machine = _target_machine(target)
-    module = _module(text, target, machine)
+    module = parsed(text, machine)
     # llvmlite puts one lock around all of LLVM. This, the long call, can go round it, because the
     # module has a context and a target machine to itself, which is all that LLVM asks of threads.
     with ffi.OutputString() as error:
@@ -54,4 +38,4 @@ def compile_function(text: str, target: Target) -> bytes:
 
 def assembly(text: str, target: Target) -> str:
     machine = _target_machine(target)
-    return machine.emit_assembly(_module(text, target, machine))
+    return machine.emit_assembly(parsed(text, machine))

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tensorlet.compiler import ir
-from tensorlet.compiler.cpu import elementwise
-from tensorlet.compiler.cpu.expression import Expression, Known, Row, checked_index, vector_type
-from tensorlet.compiler.cpu.kernel import Kernel, Lanes, Machine, element_of
-from tensorlet.compiler.cpu.llvm import Int, Type, Value, Variable
+from tensorlet.compiler.cpu.kernel import Kernel, Machine
+from tensorlet.compiler.emit import elementwise
+from tensorlet.compiler.emit.expression import Expression, Known, Row, checked_index, vector_type
+from tensorlet.compiler.emit.kernel import Lanes, element_of
+from tensorlet.compiler.emit.llvm import Int, Type, Value, Variable
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.steps import Launch
 from tensorlet.compiler.symbolic import Size, ceil_div, exact_quotient, hint, is_static, maximum

@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from tensorlet.compiler import ir
-from tensorlet.compiler.cpu.expression import Expression, Row
 from tensorlet.compiler.cpu.kernel import Kernel
-from tensorlet.compiler.cpu.llvm import I64, VOID, Int, Value
 from tensorlet.compiler.cpu.packing import pack_panels, packing_function
 from tensorlet.compiler.cpu.panels import Panels, even_share
 from tensorlet.compiler.cpu.tile import MOST_ROWS, Job
+from tensorlet.compiler.emit.expression import Expression, Row
+from tensorlet.compiler.emit.llvm import I64, VOID, Int, Value
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.steps import Launch
 from tensorlet.compiler.symbolic import Size, ceil_div, hint, maximum, minimum, same

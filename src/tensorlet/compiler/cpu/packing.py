@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from tensorlet.compiler.cpu.llvm import I32, I64, PTR, Function, Type, Value
 from tensorlet.compiler.cpu.target import Target
+from tensorlet.compiler.emit.llvm import I32, I64, PTR, Function, Type, Value
 from tensorlet.core.dtypes import Array
 from tensorlet.core.memory import aligned_empty
 

@@ -7,11 +7,12 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TypeAlias
 
-from tensorlet.compiler.cpu.expression import Expression, Row
-from tensorlet.compiler.cpu.kernel import Kernel, Lanes
-from tensorlet.compiler.cpu.llvm import Int, Value, Variable
+from tensorlet.compiler.cpu.kernel import Kernel
 from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.cpu.tile import Job, TileShape, tallest_tile, tile_function, widest_tile
+from tensorlet.compiler.emit.expression import Expression, Row
+from tensorlet.compiler.emit.kernel import Lanes
+from tensorlet.compiler.emit.llvm import Int, Value, Variable
 from tensorlet.compiler.symbolic import Size, ceil_div, hint, is_static, minimum, same
 
 # Makes a loop that gives each row's place in the operands, and its sums.

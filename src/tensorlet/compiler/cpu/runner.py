@@ -8,7 +8,8 @@ a step finishes whether the workers are spinning, asleep or descheduled.
 from __future__ import annotations
 
 from tensorlet.compiler.cpu import abi
-from tensorlet.compiler.cpu.llvm import (
+from tensorlet.compiler.cpu.target import Target
+from tensorlet.compiler.emit.llvm import (
     BOOL,
     I32,
     I64,
@@ -20,7 +21,6 @@ from tensorlet.compiler.cpu.llvm import (
     Value,
     Variable,
 )
-from tensorlet.compiler.cpu.target import Target
 
 _SPINS_BETWEEN_CLOCKS = 64
 # Yielding can cost a whole time slice, so it waits until the other thread must have lost its core.

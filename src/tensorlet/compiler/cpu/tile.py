@@ -13,8 +13,8 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from tensorlet.compiler.cpu.llvm import I32, I64, PTR, VOID, Function, Type, Value, Variable
 from tensorlet.compiler.cpu.target import Target
+from tensorlet.compiler.emit.llvm import I32, I64, PTR, VOID, Function, Type, Value, Variable
 
 MOST_ROWS = 8
 

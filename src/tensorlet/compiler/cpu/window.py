@@ -10,10 +10,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 
 from tensorlet.compiler import ir
-from tensorlet.compiler.cpu import elementwise
-from tensorlet.compiler.cpu.expression import Expression, vector_type
-from tensorlet.compiler.cpu.kernel import Kernel, Lanes, element_of
-from tensorlet.compiler.cpu.llvm import Int, Value, Variable
+from tensorlet.compiler.cpu.kernel import Kernel
+from tensorlet.compiler.emit import elementwise
+from tensorlet.compiler.emit.expression import Expression, vector_type
+from tensorlet.compiler.emit.kernel import Lanes, element_of
+from tensorlet.compiler.emit.llvm import Int, Value, Variable
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.layout import Layout
 from tensorlet.compiler.steps import Launch

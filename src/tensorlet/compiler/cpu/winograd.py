@@ -14,13 +14,13 @@ import numpy as np
 from numpy.polynomial.polynomial import polyfromroots
 
 from tensorlet.compiler import ir
-from tensorlet.compiler.cpu.expression import Expression, Row
 from tensorlet.compiler.cpu.kernel import Kernel, Machine
-from tensorlet.compiler.cpu.llvm import I32, I64, PTR, VOID, Function, Int, Type, Value
 from tensorlet.compiler.cpu.packing import pack_panels
 from tensorlet.compiler.cpu.panels import Panels, even_share
 from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.cpu.tile import Job
+from tensorlet.compiler.emit.expression import Expression, Row
+from tensorlet.compiler.emit.llvm import I32, I64, PTR, VOID, Function, Int, Type, Value
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.steps import Launch
 from tensorlet.compiler.symbolic import ceil_div, hint, minimum

@@ -29,50 +29,52 @@ _MOST_COMPARED_TAPS = 27
 _WIDEST_POOL = 1 << 16  # lowering visits every tap, whereas the host skips those in the padding
 
 
+def windowed(rule: Rule, rank: int) -> Rule:
+    """A lowering's rule, from one that takes a Window and a pool's sizes."""
+
+    def with_window(
+        *inputs: Any,
+        strides: Sequence[int],
+        padding: str,
+        data_format: str,
+        explicit_paddings: Sequence[int] = (),
+        dilations: Sequence[int] = (1,) * rank,
+        ksize: Sequence[int] | None = None,
+    ) -> View:
+        attrs = {"strides": strides, "padding": padding, "data_format": data_format}
+        attrs |= {"explicit_paddings": explicit_paddings, "dilations": dilations}
+        window = windows.window_of(attrs, rank)
+        if ksize is None:
+            return rule(window, *inputs)
+        return rule(window, *inputs, windows.spatial(ksize, rank, window.channels_first, "ksize"))
+
+    return with_window
+
+
 def _lowers(names: str, rank: int, known: Sequence[int] = ()) -> Callable[[Rule], Rule]:
-    """Register a rule that takes a Window and a pool's sizes, and has its channels last."""
-
     def register(rule: Rule) -> Rule:
-        def with_window(
-            *inputs: Any,
-            strides: Sequence[int],
-            padding: str,
-            data_format: str,
-            explicit_paddings: Sequence[int] = (),
-            dilations: Sequence[int] = (1,) * rank,
-            ksize: Sequence[int] | None = None,
-        ) -> View:
-            attrs = {"strides": strides, "padding": padding, "data_format": data_format}
-            attrs |= {"explicit_paddings": explicit_paddings, "dilations": dilations}
-            window = windows.window_of(attrs, rank)
-            if ksize is None:
-                return rule(window, *inputs)
-            return rule(
-                window, *inputs, windows.spatial(ksize, rank, window.channels_first, "ksize")
-            )
-
-        lowers(names, FLOAT32, known, HEAVY)(with_window)
+        lowers(names, FLOAT32, known, HEAVY)(windowed(rule, rank))
         return rule
 
     return register
 
 
-def _to_last(window: Window, x: View) -> View:
+def to_last(window: Window, x: View) -> View:
     expect(x.ndim == window.rank)
     return x.transpose([0, *range(2, x.ndim), 1]) if window.channels_first else x
 
 
-def _from_last(window: Window, x: View) -> View:
+def from_last(window: Window, x: View) -> View:
     return x.transpose([0, x.ndim - 1, *range(1, x.ndim - 1)]) if window.channels_first else x
 
 
-def _axes(window: Window, sizes: Sequence[Any], taps: Sequence[Any]) -> list[Axis]:
+def axes_of(window: Window, sizes: Sequence[Any], taps: Sequence[Any]) -> list[Axis]:
     axes = window.axes(sizes, [int(count) for count in taps])
     expect(all(axis.output > 0 for axis in axes), "an empty tensor")
     return axes
 
 
-def _margin(axis: Axis, needed: Size) -> Size:
+def margin_for(axis: Axis, needed: Size) -> Size:
     """The most that SAME can need, where that depends on the size, so that all share code."""
     most = ((axis.taps - 1) * axis.dilation + 1) // 2
     return most if not is_static(needed) and needed <= most else max(needed, 0)
@@ -80,7 +82,7 @@ def _margin(axis: Axis, needed: Size) -> Size:
 
 def patches(x: View, axes: Sequence[Axis], filler: float = 0) -> View:
     """[batch, *outputs, *taps, channels]. A negative margin crops the input."""
-    margins = [(_margin(axis, axis.before), _margin(axis, axis.after)) for axis in axes]
+    margins = [(margin_for(axis, axis.before), margin_for(axis, axis.after)) for axis in axes]
     x, strides = build.pad(x, [(0, 0), *margins, (0, 0)], filler).strided()
     if not (same(strides[-1], 1) or same(x.shape[-1], 1)):
         x, strides = x.copy().strided()
@@ -145,25 +147,25 @@ def _repeated(x: View, multiplier: Size) -> View:
 @_lowers("Conv2D", 4)
 @_lowers("Conv3D", 5)
 def convolution(window: Window, x: View, filters: View) -> View:
-    x = _to_last(window, x)
+    x = to_last(window, x)
     expect(filters.ndim == x.ndim)
-    axes = _axes(window, x.shape[1:-1], filters.shape[:-2])
+    axes = axes_of(window, x.shape[1:-1], filters.shape[:-2])
     if same(filters.shape[-2], 1) and filters.shape[-1] == x.shape[-1] and x.shape[-1] > 1:
-        return _from_last(window, _weighted(patches(x, axes), filters))
-    return _from_last(window, _convolved(patches(x, axes), filters))
+        return from_last(window, _weighted(patches(x, axes), filters))
+    return from_last(window, _convolved(patches(x, axes), filters))
 
 
 @_lowers("DepthwiseConv2dNative", 4)
 def depthwise(window: Window, x: View, filters: View) -> View:
-    x = _to_last(window, x)
+    x = to_last(window, x)
     expect(filters.ndim == 4 and filters.shape[2] == x.shape[3] and len(set(window.strides)) == 1)
-    axes = _axes(window, x.shape[1:-1], filters.shape[:2])
-    return _from_last(window, _weighted(patches(_repeated(x, filters.shape[3]), axes), filters))
+    axes = axes_of(window, x.shape[1:-1], filters.shape[:2])
+    return from_last(window, _weighted(patches(_repeated(x, filters.shape[3]), axes), filters))
 
 
 def _pool_axes(window: Window, sizes: Sequence[Size], taps: Sequence[int]) -> list[Axis]:
     expect(max(taps) <= _WIDEST_POOL)
-    axes = _axes(window, sizes, taps)
+    axes = axes_of(window, sizes, taps)
     expect(all(axis.before < axis.taps and axis.after < axis.taps for axis in axes))
     return axes
 
@@ -171,9 +173,9 @@ def _pool_axes(window: Window, sizes: Sequence[Size], taps: Sequence[int]) -> li
 @_lowers("MaxPool", 4)
 @_lowers("MaxPool3D", 5)
 def max_pool(window: Window, x: View, taps: Sequence[int]) -> View:
-    x = _to_last(window, x)
+    x = to_last(window, x)
     padded = patches(x, _pool_axes(window, x.shape[1:-1], taps), -math.inf)
-    return _from_last(window, _pooled("max", padded))
+    return from_last(window, _pooled("max", padded))
 
 
 def _shares(axes: Sequence[Axis]) -> View:
@@ -193,9 +195,9 @@ def _shares(axes: Sequence[Axis]) -> View:
 @_lowers("AvgPool", 4)
 @_lowers("AvgPool3D", 5)
 def average_pool(window: Window, x: View, taps: Sequence[int]) -> View:
-    x = _to_last(window, x)
+    x = to_last(window, x)
     axes = _pool_axes(window, x.shape[1:-1], taps)
-    return _from_last(window, _pooled("add", patches(x, axes)) * _shares(axes))
+    return from_last(window, _pooled("add", patches(x, axes)) * _shares(axes))
 
 
 def _phases(axis: Axis) -> list[tuple[int, range, Axis]]:
@@ -250,7 +252,7 @@ def _taps_of(filters: View, taps: Sequence[range]) -> View:
     return filters
 
 
-def _input_shape(window: Window, sizes: Array) -> list[Size]:
+def input_shape(window: Window, sizes: Array) -> list[Size]:
     batch, spatial, channels = window.split(vector(sizes, window.rank))
     expect(all(size > 0 for size in (batch, *spatial, channels)))
     return [batch, *spatial, channels]
@@ -259,7 +261,7 @@ def _input_shape(window: Window, sizes: Array) -> list[Size]:
 @_lowers("Conv2DBackpropInput", 4, known=[0])
 @_lowers("Conv3DBackpropInputV2", 5, known=[0])
 def convolution_by_input(window: Window, sizes: Array, filters: View, dy: View) -> View:
-    shape, dy, rank = _input_shape(window, sizes), _to_last(window, dy), window.rank
+    shape, dy, rank = input_shape(window, sizes), to_last(window, dy), window.rank
     expect(filters.ndim == rank and filters.shape[-1] == dy.shape[-1])
     *sides, depth, columns = filters.shape
     groups = shape[-1] // depth
@@ -267,26 +269,26 @@ def convolution_by_input(window: Window, sizes: Array, filters: View, dy: View) 
     by_group = filters.reshape([*sides, depth, groups, columns // groups])
     swapped = by_group.transpose([*range(rank - 2), rank, rank - 1, rank - 2])
     swapped = swapped.reshape([*sides, columns // groups, shape[-1]])
-    axes = _axes(window, shape[1:-1], sides)
+    axes = axes_of(window, shape[1:-1], sides)
     dx = _transposed(shape, axes, [dy], lambda taps, p: _convolved(p, _taps_of(swapped, taps)))
-    return _from_last(window, dx)
+    return from_last(window, dx)
 
 
 @_lowers("DepthwiseConv2dNativeBackpropInput", 4, known=[0])
 def depthwise_by_input(window: Window, sizes: Array, filters: View, dy: View) -> View:
-    shape, dy = _input_shape(window, sizes), _to_last(window, dy)
+    shape, dy = input_shape(window, sizes), to_last(window, dy)
     expect(filters.ndim == 4 and filters.shape[2] == shape[3] and len(set(window.strides)) == 1)
     expect(dy.shape[3] == shape[3] * filters.shape[3])
-    axes = _axes(window, shape[1:3], filters.shape[:2])
+    axes = axes_of(window, shape[1:3], filters.shape[:2])
     wide = [*shape[:3], dy.shape[3]]
     dx = _transposed(wide, axes, [dy], lambda taps, p: _weighted(p, _taps_of(filters, taps)))
     dx = build.reduce("add", dx.reshape([*shape, filters.shape[3]]), [4])
-    return _from_last(window, dx.reshape(shape))
+    return from_last(window, dx.reshape(shape))
 
 
 def _patches_for(window: Window, x: View, taps: Sequence[Size], dy: View) -> View:
     expect(all(count > 0 for count in taps))
-    axes = _axes(window, x.shape[1:-1], taps)
+    axes = axes_of(window, x.shape[1:-1], taps)
     expect(dy.shape[:-1] == (x.shape[0], *(axis.output for axis in axes)))
     return patches(x, axes)
 
@@ -294,7 +296,7 @@ def _patches_for(window: Window, x: View, taps: Sequence[Size], dy: View) -> Vie
 @_lowers("Conv2DBackpropFilter", 4, known=[1])
 @_lowers("Conv3DBackpropFilterV2", 5, known=[1])
 def convolution_by_filter(window: Window, x: View, sizes: Array, dy: View) -> View:
-    x, dy, shape = _to_last(window, x), _to_last(window, dy), vector(sizes, window.rank)
+    x, dy, shape = to_last(window, x), to_last(window, dy), vector(sizes, window.rank)
     expect(shape[-1] == dy.shape[-1] and shape[-2] > 0)
     rows = _by_group(_patches_for(window, x, shape[:-2], dy), shape[-2]).transpose([0, 2, 1])
     gradient = build.contract(rows, _columns_by_group(dy, rows.shape[0]))
@@ -303,7 +305,7 @@ def convolution_by_filter(window: Window, x: View, sizes: Array, dy: View) -> Vi
 
 @_lowers("DepthwiseConv2dNativeBackpropFilter", 4, known=[1])
 def depthwise_by_filter(window: Window, x: View, sizes: Array, dy: View) -> View:
-    x, dy, shape = _to_last(window, x), _to_last(window, dy), vector(sizes, 4)
+    x, dy, shape = to_last(window, x), to_last(window, dy), vector(sizes, 4)
     expect(shape[2] == x.shape[3] and shape[2] * shape[3] == dy.shape[3])
     expect(len(set(window.strides)) == 1)
     rows = _as_rows(_patches_for(window, _repeated(x, shape[3]), shape[:2], dy))
@@ -315,11 +317,11 @@ def depthwise_by_filter(window: Window, x: View, sizes: Array, dy: View) -> View
 @_lowers("AvgPoolGrad", 4, known=[0])
 @_lowers("AvgPool3DGrad", 5, known=[0])
 def average_pool_grad(window: Window, sizes: Array, dy: View, taps: Sequence[int]) -> View:
-    shape, dy = _input_shape(window, sizes), _to_last(window, dy)
+    shape, dy = input_shape(window, sizes), to_last(window, dy)
     axes = _pool_axes(window, shape[1:-1], taps)
     expect(dy.shape == (shape[0], *(axis.output for axis in axes), shape[-1]))
     dx = _transposed(shape, axes, [dy * _shares(axes)], lambda _, p: _pooled("add", p))
-    return _from_last(window, dx)
+    return from_last(window, dx)
 
 
 def _each_tap(patches: View) -> list[View]:
@@ -350,7 +352,7 @@ def _winning_taps(values: Sequence[View], pooled: View) -> View:
 @_lowers("MaxPoolGrad", 4)
 @_lowers("MaxPool3DGrad", 5)
 def max_pool_grad(window: Window, x: View, y: View, dy: View, taps: Sequence[int]) -> View:
-    x, y, dy = (_to_last(window, each) for each in (x, y, dy))
+    x, y, dy = (to_last(window, each) for each in (x, y, dy))
     axes = _pool_axes(window, x.shape[1:-1], taps)
     expect(y.shape == dy.shape and y.shape[-1] == x.shape[-1])
     expect(math.prod(taps) <= _MOST_COMPARED_TAPS)
@@ -361,10 +363,10 @@ def max_pool_grad(window: Window, x: View, y: View, dy: View, taps: Sequence[int
         own = bits.reshape([n for count in taps for n in (count, 1)])
         spread = [dy.shape[0], *(n for size in dy.shape[1:-1] for n in (size, 1)), dy.shape[-1]]
         winner, dy = winner.reshape(spread), dy.reshape(spread)
-        return _from_last(window, ((winner & own) > 0).select(dy, 0).reshape(x.shape))
+        return from_last(window, ((winner & own) > 0).select(dy, 0).reshape(x.shape))
 
     def routed(met: Sequence[range], gradients: View, winners: View) -> View:
         each = zip(itertools.product(*met), _each_tap(gradients), _each_tap(winners))
         return reduce(add, [((won & bits[tap]) > 0).select(g, 0) for tap, g, won in each])
 
-    return _from_last(window, _transposed(x.shape, axes, [dy, winner], routed))
+    return from_last(window, _transposed(x.shape, axes, [dy, winner], routed))

@@ -163,24 +163,10 @@ class Value:
 
     def load(self, type: Type, mask: Value | None = None) -> Value:
         """Load through this pointer or vector of pointers. Lanes outside `mask` are zero."""
-        if mask is None and not self.type.lanes:
-            return self.function.emit(type, f"load {type}, {self}, align 1")
-        name = f"@llvm.masked.{'gather' if self.type.lanes else 'load'}"
-        mask = mask or self.function.constant(type.of("i1"), 1)
-        zero = self.function.constant(type, 0)
-        return self.function.call(
-            type, f"{name}.{type.suffix}.{self.type.suffix}", self, mask, zero
-        )
+        return self.function.load(self, type, mask)
 
     def store(self, value: Value, mask: Value | None = None) -> None:
-        if mask is None and not self.type.lanes:
-            self.function.emit(VOID, f"store {value}, {self}, align 1")
-            return
-        name = f"@llvm.masked.{'scatter' if self.type.lanes else 'store'}"
-        mask = mask or self.function.constant(value.type.of("i1"), 1)
-        self.function.call(
-            VOID, f"{name}.{value.type.suffix}.{self.type.suffix}", value, self, mask
-        )
+        self.function.store(self, value, mask)
 
 
 class Variable:
@@ -199,6 +185,8 @@ class Variable:
 
 
 class Function:
+    convention, attributes = "", 'nounwind "no-jump-tables"="true"'
+
     def __init__(self, parameters: Sequence[Type], result: Type = VOID) -> None:
         self.parameters = [Value(self, type, f"%p{i}") for i, type in enumerate(parameters)]
         self._result = result
@@ -212,7 +200,7 @@ class Function:
         """The module, which holds this function alone, named `kernel`."""
         parameters = ", ".join(map(str, self.parameters))
         last = "ret void" if self._result == VOID else "unreachable"
-        head = f'define {self._result} @kernel({parameters}) nounwind "no-jump-tables"="true" {{'
+        head = f"define {self.convention}{self._result} @kernel({parameters}) {self.attributes} {{"
         return "\n".join(
             [head, *self._entry, *self._lines, last, "}", *self._declarations.values()]
         )
@@ -239,6 +227,21 @@ class Function:
             self._declarations[callee] = f"declare {type} {callee}({types})"
         name = callee if isinstance(callee, str) else callee.name
         return self.emit(type, f"call {type} {name}({', '.join(map(str, values))})")
+
+    def load(self, pointer: Value, type: Type, mask: Value | None) -> Value:
+        if mask is None and not pointer.type.lanes:
+            return self.emit(type, f"load {type}, {pointer}, align 1")
+        name = f"@llvm.masked.{'gather' if pointer.type.lanes else 'load'}"
+        mask, zero = mask or self.constant(type.of("i1"), 1), self.constant(type, 0)
+        return self.call(type, f"{name}.{type.suffix}.{pointer.type.suffix}", pointer, mask, zero)
+
+    def store(self, pointer: Value, value: Value, mask: Value | None) -> None:
+        if mask is None and not pointer.type.lanes:
+            self.emit(VOID, f"store {value}, {pointer}, align 1")
+            return
+        name = f"@llvm.masked.{'scatter' if pointer.type.lanes else 'store'}"
+        mask = mask or self.constant(value.type.of("i1"), 1)
+        self.call(VOID, f"{name}.{value.type.suffix}.{pointer.type.suffix}", value, pointer, mask)
 
     def constant(self, type: Type, value: Any) -> Value:
         scalar = Type(type.element)

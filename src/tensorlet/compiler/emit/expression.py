@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from tensorlet.compiler import ir
-from tensorlet.compiler.cpu import elementwise
-from tensorlet.compiler.cpu.kernel import Kernel, Lanes, element_of
-from tensorlet.compiler.cpu.llvm import I64, Int, Type, Value
+from tensorlet.compiler.emit import elementwise
+from tensorlet.compiler.emit.kernel import Lanes, VectorKernel, element_of
+from tensorlet.compiler.emit.llvm import I64, Int, Type, Value
 from tensorlet.compiler.fusion import Group
 from tensorlet.compiler.layout import Layout, peel
 from tensorlet.compiler.symbolic import Size, key
@@ -40,7 +40,7 @@ def vector_type(dtype: DType, lanes: int) -> Type:
 
 class Expression:
     def __init__(
-        self, kernel: Kernel, group: Group, columns: Size, periods: Mapping[ir.View, int] = {}
+        self, kernel: VectorKernel, group: Group, columns: Size, periods: Mapping[ir.View, int] = {}
     ) -> None:
         """`periods` has constants that repeat within a row, and the length of their pattern."""
         self.kernel, self.group, self.periods = kernel, group, periods
@@ -52,7 +52,7 @@ class Expression:
                 self.streams[view] = _stream(start, view.dtype, view.layout, width)
         root = group.root
         pointer = kernel.local.get(root) or kernel.pointer(
-            kernel.machine.storage.destination(root), group.offset * root.dtype.size
+            kernel.storage.destination(root), group.offset * root.dtype.size
         )
         width = 1 if root in group.per_row else columns
         self.streams[None] = _stream(pointer, root.dtype, group.layout, width)
@@ -183,7 +183,7 @@ class Expression:
         return _loaded(kernel.load_columns(start, stream.stride, type, lanes), node.dtype)
 
 
-def checked_index(kernel: Kernel, index: Value, limit: Size, lanes: Lanes) -> Value:
+def checked_index(kernel: VectorKernel, index: Value, limit: Size, lanes: Lanes) -> Value:
     """An index or vector of indices as i64, faulting on any outside [0, limit), which give 0."""
     if index.type.element != I64.element:
         index = index.convert("sext", index.type.of("i64"))

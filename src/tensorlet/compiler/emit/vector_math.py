@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from tensorlet.compiler.cpu.llvm import Type, Value
+from tensorlet.compiler.emit.llvm import Type, Value
 
 _LN2_HIGH, _LN2_LOW = 0.693359375, math.log(2) - 0.693359375  # the first times an int is exact
 _ROUNDER = 1.5 * 2**23  # adding this leaves an integer in the low bits

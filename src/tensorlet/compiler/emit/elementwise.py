@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from tensorlet.compiler.cpu import vector_math
-from tensorlet.compiler.cpu.kernel import Kernel, Lanes, element_of
-from tensorlet.compiler.cpu.llvm import Value
+from tensorlet.compiler.emit import vector_math
+from tensorlet.compiler.emit.kernel import Lanes, VectorKernel, element_of
+from tensorlet.compiler.emit.llvm import Value
 from tensorlet.core.dtypes import DType
 
 # name -> (function, cost in vector instructions)
@@ -72,7 +72,7 @@ def compute(function: str, dtype: DType, *operands: Value) -> Value:
     return x.intrinsic(sign + _INTEGER_INTRINSICS[function], operands[1])
 
 
-def divide_integers(kernel: Kernel, dtype: DType, x: Value, y: Value, lanes: Lanes) -> Value:
+def divide_integers(kernel: VectorKernel, dtype: DType, x: Value, y: Value, lanes: Lanes) -> Value:
     """Division towards zero. A zero divisor is a fault, and nothing may trap."""
     zero = y.equals(0)
     kernel.fault_if((zero & lanes.mask if lanes.mask else zero).any())
