@@ -182,6 +182,37 @@ def wide_3x3(draw):
     return layers, x
 
 
+@cancelling
+def narrow_convolutions(draw):
+    """Two large layers with few channels, whose vectors hold several pixels."""
+    widths, taps = [draw.size(3, 9), draw.size(1, 8), draw.size(1, 8)], draw.pick(3, 5, 7)
+    x = draw.normal(draw.free(1, 2), draw.free(90, 120), 24 * draw.between(4, 6), widths[0])
+    first, second = (
+        draw.normal(taps, taps, depth, width) / np.float32(taps * depth**0.5)
+        for depth, width in itertools.pairwise(widths)
+    )
+    stride, padding = draw.pick(1, 1, 2), draw.pick("SAME", "VALID")
+    shift, finish = draw.normal(widths[1]), _epilogue(draw, widths[2])
+
+    def layers(x):
+        y = tf.nn.relu(tf.nn.conv2d(x, first, 1, "SAME") + shift)
+        return finish(tf.nn.conv2d(y, second, stride, padding))
+
+    return layers, x
+
+
+@cancelling
+def deep_products(draw):
+    """Gradients of weights, which sum over a large batch or many pixels."""
+    x = draw.normal(draw.free(2, 20), draw.free(12, 30), draw.free(12, 30), draw.size(1, 12))
+    filters, weights = draw.normal(3, 3, x.shape[3], 6) / np.float32(9), draw.normal(6, 20)
+
+    def gradients(x, filters, weights):
+        return _gradients(lambda f, w: tf.nn.conv2d(x, f, 1, "SAME") @ w)(filters, weights)
+
+    return gradients, x, filters, weights
+
+
 def _depthwise(draw):
     channels = draw.size(1, 70)
     window = _Window(draw, 2, channels, even_strides=True)
@@ -380,6 +411,6 @@ def crop(draw):
 FAMILIES = [
     *(matmul, batch_matmul, einsum, attention, convolution, convolution_gradients, convolution_1d),
     *(wide_3x3, depthwise, depthwise_gradients, inverted_residual, pool, pool_gradient),
-    *(stem, dense_block, crop),
+    *(stem, dense_block, crop, narrow_convolutions, deep_products),
     *(reduction, cumulative_sum, normalization, gather, resize),
 ]

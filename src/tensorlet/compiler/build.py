@@ -13,14 +13,14 @@ import numpy as np
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.ir import View, expect
-from tensorlet.compiler.layout import peel
+from tensorlet.compiler.layout import peel, split
 from tensorlet.compiler.symbolic import Size, Sym, hint, is_static, plain, product, same
 from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array, DType
 
 Operand: TypeAlias = "View | Array | Size | float"
 _MOST_TRANSPOSING_ROWS = 1024
-_STRETCH = 1024
+_STRETCH, _MOST_STRETCHES = 1024, 16
 PREDICATES = frozenset(["less", "less_equal", "equal", "not_equal"])
 
 
@@ -130,6 +130,10 @@ def contract(a: View, b: View) -> View:
     if same(columns, 1) and hint(depth) >= 32 and (runs := peel(a.layout, depth)):  # noqa: SIM102
         if same(runs[1], 1):
             return reduce("add", elementwise("mul", a, b.reshape([batch, 1, depth])), [2])
+    if not same(count := _stretches_of_depth(a, b), 1):
+        stretches = a.reshape([rows, count, depth // count]).transpose([1, 0, 2])
+        sums = contract(stretches, b.reshape([count, depth // count, columns]))
+        return reduce("add", sums, [0])
     # The kernel can transpose as it goes, but does so again for each block of rows.
     dense = [across, steps] if hint(rows) <= _MOST_TRANSPOSING_ROWS else [across]
     in_place = any(all(same(stride, 1) for _, stride in loops) for loops in dense)
@@ -137,6 +141,22 @@ def contract(a: View, b: View) -> View:
     if not in_place and b.constant() is None:
         b = b.copy()
     return ir.Contract(a.dtype, product(shape), [a.by_axis()[0], b]).view(shape)
+
+
+def _stretches_of_depth(a: View, b: View) -> Size:
+    """Into how many products to cut a small and very deep one, as a filter's gradient is.
+
+    Each stretch of the operands then stays in one thread's cache while every row reads it.
+    """
+    (batch, rows, depth), (_, steps, _) = a.shape, b.axis_loops
+    most = hint(depth) // max(hint(rows), hint(b.shape[2]), _STRETCH // 4)
+    if not same(batch, 1) or most < 4 or len(steps) > 1 or b.constant() is not None:
+        return 1
+    loops = split(a.layout, a.shape)
+    outermost = loops[2][0][0] if loops else 1
+    if not is_static(outermost):
+        return outermost if hint(outermost) <= most else 1
+    return max(n for n in range(1, min(most, _MOST_STRETCHES) + 1) if outermost % n == 0)
 
 
 def _hoist_from_loop(a: View, b: View) -> View | None:

@@ -132,6 +132,7 @@ def _join(
     per_row = levels == {"row"}
     if isinstance(node, Anchor):
         fits = group.columns is None and _all_peel(group.full_layouts(), anchor_columns(node))
+        fits &= not _is_tall_and_thin(node)
     elif isinstance(node, ir.Reduce) and group.columns is None and not per_row:
         group.per_row, per_row, fits = set(group.members), True, True  # they are its epilogue
     elif isinstance(node, ir.Reduce):
@@ -145,6 +146,12 @@ def _join(
     if fits:
         _admit(group, node, per_row)
     return fits
+
+
+def _is_tall_and_thin(node: Anchor) -> bool:
+    """Then an epilogue would use a few lanes of each vector, and a pass of its own uses all."""
+    is_thin = isinstance(node, ir.Contract) and hint(anchor_columns(node)) <= _SHORTEST_ROW // 4
+    return is_thin and hint(node.size) >= 4096
 
 
 def _level(group: Group, reader: ir.Node, view: ir.View, reduced: Size | None) -> str | None:

@@ -14,6 +14,7 @@ from tensorlet.compiler.cpu.generators import generate
 from tensorlet.compiler.cpu.kernel import Machine
 from tensorlet.compiler.cpu.machine_code import code_for
 from tensorlet.compiler.cpu.target import Target
+from tensorlet.compiler.cpu.widening import widen_convolutions
 from tensorlet.compiler.depth_first import join_products_to_windows
 from tensorlet.compiler.executable import Executable, Recipe
 from tensorlet.compiler.formulas import FormulaWriter
@@ -44,6 +45,7 @@ def compile_region(
     slots = {node: first_output + position for node, position in traced.results().items()}
     outputs = list(slots)
     rewrite(outputs)
+    widen_convolutions(outputs, target.lanes)
     nodes = ir.in_order(outputs)
     slots |= {n: abi.FIRST_INPUT_SLOT + n.position for n in nodes if isinstance(n, ir.Input)}
     storage, groups = Storage(nodes, slots), fuse(nodes, outputs)
