@@ -29,6 +29,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "core.shapes": "TensorShape",
         "graph.composite": "IndexedSlices RaggedTensor SparseTensor",
         "graph.conditionals": "case cond switch_case",
+        "graph.device_names": "DeviceSpec",
         "graph.graph": "Graph Operation=Node",
         "graph.scopes": "control_dependencies get_current_name_scope init_scope name_scope",
         "graph.specs": """
@@ -43,13 +44,14 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "autodiff.custom": "custom_gradient grad_pass_through recompute_grad",
         "autodiff.symbolic": "gradients hessians",
         "autodiff.tape": "GradientTape UnconnectedGradients",
-        "runtime.devices": "device",
+        "runtime.placement": "device",
         "runtime.variable": "Variable VariableAggregation VariableSynchronization",
         "graph.importer": "import_graph_def",
         "graph.tensor": "Tensor",
         "api.raw_ops": "raw_ops",
         "api.tensors": "constant convert_to_tensor executing_eagerly get_static_value is_tensor",
     },
+    "cluster": {"api.devices": "pack unpack", "cluster.connecting": "Cluster connect"},
     "compat": {},
     "compat.v1": {
         "formats.graph_pb2": "AttrValue GraphDef NameAttrList NodeDef",
@@ -66,6 +68,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
             sparse_placeholder trainable_variables variables_initializer
         """,
         "api.variable_scopes": "AUTO_REUSE Variable get_variable get_variable_scope variable_scope",
+        "runtime.placement": "device=device_or_function",
         "runtime.wrapping": "wrap_function",
         "runtime.session": "Session",
     },
@@ -103,6 +106,15 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "data.dataset": "AUTOTUNE INFINITE_CARDINALITY UNKNOWN_CARDINALITY",
     },
     "daemon": {"daemon.client": "connect"},
+    "distribute": {
+        "distribute.inputs": "DistributedDataset DistributedIterator",
+        "distribute.replicas": "ReplicaContext",
+        "distribute.strategies": """
+            InputContext MirroredStrategy OneDeviceStrategy Strategy get_replica_context
+            get_strategy has_strategy in_cross_replica_context
+        """,
+        "distribute.values": "DistributedValues=PerReplica ReduceOp",
+    },
     "dtypes": {
         "core.dtypes": _DTYPES,
     },
@@ -114,7 +126,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
             UnavailableError UnimplementedError UnknownError
         """,
     },
-    "experimental": {},
+    "experimental": {"runtime.asynchrony": "async_clear_error async_scope async_wait"},
     "experimental.dlpack": {"api.dlpack": "from_dlpack to_dlpack"},
     "graph_util": {
         "graph.importer": "import_graph_def",

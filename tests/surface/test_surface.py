@@ -9,7 +9,11 @@ from tests.surface import record
 from tests.surface.record import ABSENT, NAMESPACES, breaks, parameters, resolve
 
 # Names that TensorFlow does not have.
-OUR_OWN = {"daemon.connect", "graph_util.freeze", "graph_util.thaw", "plugins.OpDefinition"}
+OUR_OWN = {
+    *("cluster.Cluster", "cluster.connect", "cluster.pack", "cluster.unpack"),
+    *("daemon.connect", "experimental.async_wait", "graph_util.freeze", "graph_util.thaw"),
+    "plugins.OpDefinition",
+}
 # TensorFlow's parameters that ours leave off the end.
 LEFT_OFF = {"layout=None"}
 # Functions that have only the usual ones of TensorFlow's parameters.

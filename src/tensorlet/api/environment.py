@@ -1,33 +1,14 @@
-"""What scripts ask of the library itself: devices, threads, logging, and bytes to text."""
+"""What scripts ask of the library itself: threads, logging, and bytes to text."""
 
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from tensorlet.core import settings
 
 if TYPE_CHECKING:
     import logging
-
-
-class Device(NamedTuple):
-    name: str
-    device_type: str
-
-
-def list_physical_devices(device_type: str | None = None) -> list[Device]:
-    """The devices of a type, or all of them: one CPU."""
-    return [Device("/physical_device:CPU:0", "CPU")] if device_type in (None, "CPU") else []
-
-
-def list_logical_devices(device_type: str | None = None) -> list[Device]:
-    """The devices that `tf.device` can name: one CPU."""
-    return [Device("/device:CPU:0", "CPU")] if device_type in (None, "CPU") else []
-
-
-def set_visible_devices(devices: Any, device_type: str | None = None) -> None:
-    """Accepted so that scripts can hide GPUs. The CPU cannot be hidden."""
 
 
 def set_memory_growth(device: Any, enable: bool) -> None:
@@ -40,16 +21,6 @@ def ignore_switch(enabled: Any) -> None:
 
 def enable_op_determinism() -> None:
     """Accepted for TensorFlow's sake. Random ops still need their seeds set."""
-
-
-def is_gpu_available(cuda_only: bool = False, min_cuda_compute_capability: Any = None) -> bool:
-    """Whether there is a GPU to compute on."""
-    return bool(list_physical_devices("GPU"))
-
-
-def gpu_device_name() -> str:
-    """The name of the first GPU, or the empty string."""
-    return next((device.name for device in list_logical_devices("GPU")), "")
 
 
 def get_intra_op_parallelism_threads() -> int:

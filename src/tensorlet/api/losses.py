@@ -106,12 +106,22 @@ def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any, name: Nam
 def compute_average_loss(
     per_example_loss: Any, sample_weight: Any = None, global_batch_size: Any = None
 ) -> Tensor:
-    """The sum of the weighted losses, divided by the batch size."""
+    """The sum of the weighted losses, divided by the batch size, over all replicas."""
+    from tensorlet.distribute.strategies import get_strategy
+
     losses = convert(per_example_loss)
     if sample_weight is not None:
         losses = losses * as_type(sample_weight, losses.dtype)
-    batch = dim(losses, 0) if global_batch_size is None else global_batch_size
-    return raw.DivNoNan(reduce_sum(losses), as_type(batch, losses.dtype))
+    if global_batch_size is None:
+        global_batch_size = dim(losses, 0) * get_strategy().num_replicas_in_sync
+    return raw.DivNoNan(reduce_sum(losses), as_type(global_batch_size, losses.dtype))
+
+
+def scale_regularization_loss(regularization_loss: Any) -> Tensor:
+    """One replica's share of a loss that does not depend on the batch."""
+    from tensorlet.distribute.strategies import get_strategy
+
+    return reduce_sum(regularization_loss) / get_strategy().num_replicas_in_sync
 
 
 def _sparse_labels(labels: Any, label_length: Any, ending: Any) -> SparseTensor:
@@ -150,11 +160,6 @@ def ctc_loss(
     values -= cast(values >= blank, dtypes.int32)
     wide = x if x.dtype is dtypes.float64 else cast(x, dtypes.float32)
     return raw.CTCLoss(wide, labels.indices, values, cast(logit_length, dtypes.int32), name=name)[0]
-
-
-def scale_regularization_loss(regularization_loss: Any) -> Tensor:
-    """The sum of the losses, which one replica has no others to share with."""
-    return reduce_sum(regularization_loss)
 
 
 def ctc_greedy_decoder(

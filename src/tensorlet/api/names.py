@@ -139,7 +139,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
             assert_less assert_less_equal assert_near assert_negative assert_non_negative
             assert_non_positive assert_none_equal assert_positive assert_rank assert_rank_at_least
             assert_rank_in assert_scalar batch_to_space bincount boolean_mask cond confusion_matrix
-            convert_to_tensor count_nonzero decode_csv decode_raw depth_to_space device
+            convert_to_tensor count_nonzero decode_csv decode_raw depth_to_space
             enable_eager_execution expand_dims gather gather_nd gradients hessians norm ones_like
             pad parse_example parse_single_example reduce_all reduce_any reduce_logsumexp reduce_max
             reduce_mean reduce_min reduce_prod reduce_sum reverse_sequence shape size space_to_batch
@@ -229,18 +229,24 @@ WRAPPERS: dict[str, dict[str, str]] = {
         "api.v1_spellings": "length substr to_hash_bucket to_number",
     },
     "config": {
-        "api.environment": """
-            LogicalDevice=Device PhysicalDevice=Device get_visible_devices=list_physical_devices
-            list_logical_devices list_physical_devices set_soft_device_placement=ignore_switch
-            set_visible_devices
+        "api.devices": """
+            LogicalDevice LogicalDeviceConfiguration PhysicalDevice
+            get_logical_device_configuration get_soft_device_placement get_visible_devices
+            list_logical_devices list_physical_devices set_logical_device_configuration
+            set_soft_device_placement set_visible_devices
         """,
     },
     "config.experimental": {
-        "api.environment": """
-            enable_op_determinism enable_tensor_float_32_execution=ignore_switch
-            get_visible_devices=list_physical_devices list_logical_devices list_physical_devices
-            set_memory_growth set_visible_devices
+        "api.devices": """
+            VirtualDeviceConfiguration=LogicalDeviceConfiguration get_device_policy
+            get_virtual_device_configuration=get_logical_device_configuration get_visible_devices
+            list_logical_devices list_physical_devices set_device_policy
+            set_virtual_device_configuration=set_logical_device_configuration set_visible_devices
         """,
+        "api.environment": """
+            enable_op_determinism enable_tensor_float_32_execution=ignore_switch set_memory_growth
+        """,
+        "runtime.asynchrony": "get_synchronous_execution set_synchronous_execution",
     },
     "config.optimizer": {
         "api.environment": "set_jit=ignore_switch",
@@ -447,7 +453,10 @@ WRAPPERS: dict[str, dict[str, str]] = {
         """,
     },
     "test": {
-        "api.environment": "gpu_device_name is_gpu_available",
+        "api.devices": "gpu_device_name is_gpu_available",
+    },
+    "test.experimental": {
+        "api.devices": "sync_devices",
     },
     "version": {
         "core.version": "VERSION=__version__",

@@ -12,10 +12,13 @@ from tensorlet.api.norms import clip_by_global_norm, clip_by_norm
 from tensorlet.autodiff.backprop import zeros_like
 from tensorlet.core import dtypes
 from tensorlet.core.dtypes import DType
+from tensorlet.distribute.replicas import summed_over_replicas
 from tensorlet.graph import scopes
 from tensorlet.graph.composite import IndexedSlices
 from tensorlet.graph.context import convert, raw
 from tensorlet.graph.tensor import Tensor
+from tensorlet.runtime.packing import PackedCell
+from tensorlet.runtime.placement import device
 from tensorlet.runtime.trackable import Trackable
 from tensorlet.runtime.variable import Variable
 
@@ -74,7 +77,9 @@ class Optimizer(Trackable):
 
     def _add_slot(self, variable: Variable, name: str) -> Variable:
         label = re.sub("[/:]", "_", variable.name)
-        return self._add(f"{label}_{name}", lambda: zeros_like(variable.handle), variable.dtype)
+        has_one_place = variable.cell and not isinstance(variable.cell, PackedCell)
+        with device(variable.device if has_one_place else ""):
+            return self._add(f"{label}_{name}", lambda: zeros_like(variable.handle), variable.dtype)
 
     @property
     def variables(self) -> list[Variable]:
@@ -127,6 +132,10 @@ class Optimizer(Trackable):
         pairs = self._checked(
             grads, self._slots_of if trainable_variables is None else trainable_variables
         )
+        with summed_over_replicas(list(pairs.values()), [*pairs, *self._variables]) as gradients:
+            self._step(dict(zip(pairs, gradients)))
+
+    def _step(self, pairs: dict[Variable, Any]) -> None:
         rate, step = convert(self.learning_rate), self._iterations + 1
         sizes = {
             t: self._step_size(_cast(rate, t), step) for t in dict.fromkeys(v.dtype for v in pairs)

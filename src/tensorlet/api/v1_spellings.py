@@ -31,7 +31,6 @@ from tensorlet.api import (
 from tensorlet.api.wrappers import with_signature
 from tensorlet.autodiff import symbolic
 from tensorlet.graph import scopes
-from tensorlet.runtime import devices
 
 
 def _respelt(function: Callable[..., Any], parameters: str) -> Callable[..., Any]:
@@ -131,7 +130,6 @@ gradients = _respelt(
     "unconnected_gradients='none'",
 )
 hessians = _respelt(symbolic.hessians, f"ys, xs, name='hessians', {_PLACING}")
-device = _respelt(devices.device, "device_name_or_function>device_name")
 enable_eager_execution = _respelt(
     scopes.enable_eager_execution, "-config=None, -device_policy=None, -execution_mode=None"
 )

@@ -179,5 +179,5 @@ def ones_like(tensor: Tensor) -> Tensor:
 def _filled_like(tensor: Tensor, value: int) -> Tensor:
     """It uses only the shape, so that a backward function need not keep the tensor."""
     if type(tensor) is EagerTensor and current().executes_eagerly:
-        return EagerTensor(np.full(tensor.dims, value, tensor.dtype.numpy), tensor.dtype)
+        return current().constant(np.full(tensor.dims, value, tensor.dtype.numpy), tensor.dtype)
     return raw.Fill(shape_of(tensor), convert(value, tensor.dtype))

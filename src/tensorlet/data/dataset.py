@@ -48,9 +48,23 @@ class Dataset:
         inherited = [tensor for source in sources for tensor in source._symbolic]
         own = [tensor for tensor in operands if isinstance(tensor, SymbolicTensor)]
         self._symbolic: list[Tensor] = list(dict.fromkeys([*inherited, *own]))
+        self._rowwise: tuple[Dataset, Function] | None = None  # a source, and a stage without state
 
     def _start(self, scope: Scope) -> Rows:
-        return self._rows(scope, *map(scope.value, self._operands))
+        if not (scope.spread and self._rowwise):
+            return self._rows(scope, *map(scope.value, self._operands))
+        source, steps = self, list[Any]()
+        while source._rowwise:
+            values = list(map(scope.value, source._operands))
+            source, stage = source._rowwise
+            steps.insert(0, (stage, values))
+        return scope.spread(source._start(scope), steps)
+
+    def _for_each_row(self, stage: Function, *operands: Tensor, **known: Any) -> Dataset:
+        """`_then`, for a stage that gives the same rows if it is run on its input in parts."""
+        dataset = self._then(stage, *operands, **known)
+        dataset._rowwise = self, stage
+        return dataset
 
     def _then(
         self, stage: Function, *operands: Tensor, size: int = UNKNOWN_CARDINALITY, spec: Any = ...
@@ -231,7 +245,7 @@ class Dataset:
             return map(function, rows)
 
         spec = elements.spec_of(traced.result)
-        return self._then(stage, *traced.captures, size=self._size, spec=spec)
+        return self._for_each_row(stage, *traced.captures, size=self._size, spec=spec)
 
     def _selected(self, select: Function, predicate: Function) -> Dataset:
         traced = Traced(predicate, self.element_spec)
@@ -250,7 +264,7 @@ class Dataset:
 
             return select(holds, rows)
 
-        return self._then(stage, *traced.captures)
+        return (self._for_each_row if select is filter else self._then)(stage, *traced.captures)
 
     def filter(self, predicate: Function, name: Name = None) -> Dataset:
         """The elements for which `predicate` is true."""
@@ -283,12 +297,13 @@ class Dataset:
 
         traced = Traced(operands_of, self.element_spec)
 
-        def stage(rows: Rows, *captured: Array) -> Rows:
+        def rows(scope: Scope, *captured: Array) -> Rows:
             run = traced.bind(captured)
-            scopes = (Scope(dict(zip(inner._symbolic, run(row)))) for row in rows)
+            values = (dict(zip(inner._symbolic, run(row))) for row in self._start(scope))
+            scopes = (Scope(each, spread=scope.spread) for each in values)
             return stages.interleaved(map(inner._start, scopes), cycle, block)
 
-        return self._then(stage, *traced.captures, spec=inner.element_spec)
+        return Dataset(inner.element_spec, rows, traced.captures, sources=[self])
 
     def flat_map(self, map_func: Function, name: Name = None) -> Dataset:
         """Map elements to datasets, and give all of each in order."""

@@ -7,7 +7,7 @@ values.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,10 +22,14 @@ from tensorlet.runtime.eager import array_of
 
 @dataclass
 class Scope:
-    """The values of symbolic tensors, and what the datasets made of them remember."""
+    """The values of symbolic tensors, and what the datasets made of them remember.
+
+    `spread(rows, stages)`, if given, takes over the stages that treat each row by itself.
+    """
 
     values: dict[Tensor, Array] = field(default_factory=dict)
     states: dict[object, dict[str, Any]] = field(default_factory=dict)
+    spread: Callable[..., Iterator[Row]] | None = None
 
     def value(self, tensor: Tensor) -> Array:
         return self.values[tensor] if tensor in self.values else array_of(tensor)

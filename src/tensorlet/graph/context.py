@@ -31,6 +31,7 @@ class Context(ABC):
     executes_eagerly = False
     outer: Context | None = None  # where a function's graph is being traced
     last_node: Any = None  # the node that the latest op became, in a graph
+    placer: Any = None  # what sends eager ops to devices, once any but the host is in use
 
     @abstractmethod
     def constant(self, value: Array, dtype: DType, name: str | None = None) -> Tensor:

@@ -175,7 +175,7 @@ class Exporter:
             return arguments.get(tensor) or f"{node_names[tensor.node]}:{_output_name(tensor)}"
 
         for node in nodes:
-            node_def = written.node_def.add(name=node_names[node])
+            node_def = written.node_def.add(name=node_names[node], device=node.device)
             node_def.input.extend(map(reference, node.inputs))
             self._fill(node_def, node, node_names.__getitem__)
             if "_gradient_targets" in node.attrs:

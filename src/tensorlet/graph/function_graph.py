@@ -16,7 +16,7 @@ from tensorlet.graph.graph import Body, Function, Graph, Node, SymbolicTensor, a
 from tensorlet.graph.inference import placeholder_like, static_value
 from tensorlet.graph.registry import Effect, Op, lookup
 from tensorlet.graph.signature import Attrs
-from tensorlet.graph.tensor import Tensor
+from tensorlet.graph.tensor import CPU_NAME, EagerTensor, Tensor
 
 _numbers = itertools.count(1)
 _MOST_INLINED_ELEMENTS = 128
@@ -86,6 +86,8 @@ class FunctionGraph(Graph):
         count = shapes.element_count(tensor.dims)
         if is_differentiable(tensor.dtype) or count is None or count > _MOST_INLINED_ELEMENTS:
             return None
+        if getattr(tensor, "device", CPU_NAME) != CPU_NAME and isinstance(tensor, EagerTensor):
+            return None  # it stays on its device
         return None if hasattr(tensor, "asset") else static_value(tensor)  # its file may move
 
     def _check_scope(self, tensor: Tensor) -> None:

@@ -15,16 +15,20 @@ from tensorlet.core.dtypes import Array, DType
 from tensorlet.core.errors import InvalidArgumentError
 from tensorlet.core.shapes import Dims
 from tensorlet.graph import registry
-from tensorlet.graph.context import Context, current, entered
+from tensorlet.graph.context import Context, current, eager_context, entered
 from tensorlet.graph.registry import Effect, Op
 from tensorlet.graph.signature import Attrs
-from tensorlet.graph.tensor import EagerTensor, Tensor
+from tensorlet.graph.tensor import CPU_NAME, EagerTensor, Tensor
 
 T = TypeVar("T")
 _predecessors = methodcaller("predecessors")
 
 # The session that `Tensor.eval` and `Operation.run` use when given none.
 DEFAULT_SESSION: ContextVar[Any] = ContextVar("session", default=None)
+# Each graph's device scopes, outermost first. Replicas trace one graph from several threads.
+_DEVICE_SCOPES: ContextVar[dict[Graph, tuple[Any, ...]] | None] = ContextVar(
+    "device_scopes", default=None
+)
 
 
 def run_in_session(fetch: Any, feed_dict: Any, session: Any) -> Any:
@@ -278,7 +282,10 @@ class Graph(Context):
 
     def constant(self, value: Array, dtype: DType, name: str | None = None) -> SymbolicTensor:
         attrs = {"value": value, "dtype": dtype}
-        return self.add_node("Const", [], attrs, self.scoped(name or "Const")).outputs[0]
+        node = self.add_node("Const", [], attrs, self.scoped(name or "Const"))
+        if _DEVICE_SCOPES.get():
+            node.device = self.device_scope(node)
+        return node.outputs[0]
 
     def capture(self, tensor: Tensor) -> SymbolicTensor:
         """The edge of this graph that stands for `tensor`."""
@@ -294,6 +301,8 @@ class Graph(Context):
         edges = [self.capture(tensor) for tensor in inputs]
         name = self.scoped(name or op.name)
         node = self.add_node(op.name, edges, attrs, name, self._control_inputs)
+        if _DEVICE_SCOPES.get() or "_device" in attrs:
+            self._place(node)
         try:
             node.inferred = infer(node)
         except InvalidArgumentError as error:
@@ -354,8 +363,43 @@ class Graph(Context):
 
     @contextmanager
     def device(self, device_name_or_function: Any) -> Iterator[None]:
-        """Accepted for TensorFlow's sake: a whole graph runs on one device."""
-        yield
+        """Give new nodes a device, by name or by a function of the node. None leaves all."""
+        from tensorlet.graph.device_names import name_of
+
+        scope, scopes = device_name_or_function, _DEVICE_SCOPES.get() or {}
+        own = (
+            ()
+            if scope is None
+            else (*scopes.get(self, ()), scope if callable(scope) else name_of(scope))
+        )
+        token = _DEVICE_SCOPES.set({**scopes, self: own})
+        try:
+            yield
+        finally:
+            _DEVICE_SCOPES.reset(token)
+
+    def device_scope(self, node: Node | None = None) -> str:
+        """The name that the scopes give a node. Without one, functions have no say."""
+        from tensorlet.graph.device_names import merged, name_of
+
+        name = node.device if node else ""
+        for scope in reversed((_DEVICE_SCOPES.get() or {}).get(self, ())):
+            if not callable(scope):
+                name = merged(scope, name)
+            elif node:
+                node.device = name
+                name = name_of(scope(node) or "")
+        return name
+
+    def _place(self, node: Node) -> None:
+        """Only the attribute counts when a graph runs, so the devices named in files do not."""
+        from tensorlet.graph.device_names import merged
+
+        node.device = node.attrs.get("_device", "")
+        if name := self.device_scope(node):
+            node.device, node.attrs = name, {**node.attrs, "_device": name}
+            if merged(CPU_NAME, name) != CPU_NAME:
+                eager_context().start_placing()
 
     def get_operations(self) -> list[Node]:
         return list(self.nodes.values())

@@ -101,7 +101,7 @@ def _has_gaps(value: Array, dtype: DType) -> bool:
 def _partial_value(tensor: Tensor, steps: int) -> Array | None:
     """The value, in which an integer tensor's unknown elements are None."""
     if isinstance(tensor, EagerTensor):
-        return tensor.array
+        return None if hasattr(tensor.buffer, "components") else tensor.array  # packed has several
     assert isinstance(tensor, SymbolicTensor)
     node = tensor.node
     if node.type == "Const":

@@ -150,7 +150,7 @@ class Tensor(Operand):
 
 
 class EagerTensor(Tensor):
-    """A tensor with a value. `buffer` is an array, or another device's object with `__array__`."""
+    """A tensor with a value. `buffer` is an array, or a Buffer of `runtime.devices`."""
 
     __slots__ = ("buffer",)
     _is_eager = True
@@ -165,7 +165,13 @@ class EagerTensor(Tensor):
 
     @property
     def device(self) -> str:
-        return getattr(self.buffer, "device_name", CPU_NAME)
+        """The full name of the device that holds the value, or the variable behind a handle."""
+        held = self.buffer
+        if self.dtype is dtypes.resource and not held.shape:
+            held = self.array.item()
+        return getattr(getattr(held, "device", None), "name", CPU_NAME)
+
+    backing_device = device
 
     @property
     def array(self) -> Array:
@@ -185,10 +191,11 @@ class EagerTensor(Tensor):
         return array
 
     def __dlpack__(self, **options: Any) -> Any:
-        return self.array.copy().__dlpack__(**options)
+        buffer = self.buffer
+        return (buffer.copy() if isinstance(buffer, np.ndarray) else buffer).__dlpack__(**options)
 
     def __dlpack_device__(self) -> Any:
-        return self.array.__dlpack_device__()
+        return self.buffer.__dlpack_device__()
 
     def __bool__(self) -> bool:
         return bool(self.array)
@@ -214,11 +221,16 @@ class EagerTensor(Tensor):
         return format(self.numpy(), spec)
 
     def __repr__(self) -> str:
+        if devices := getattr(self.buffer, "components", None):
+            names = ", ".join(device.name for device in devices)
+            return f"<tf.Tensor: shape={self.dims}, dtype={self.dtype.name}, packed on {names}>"
         value = repr(self.array) if self.dims else str(self.numpy())
         value = "\n" + value if "\n" in value else value
         return f"<tf.Tensor: shape={self.dims}, dtype={self.dtype.name}, numpy={value}>"
 
     def __str__(self) -> str:
+        if hasattr(self.buffer, "components"):
+            return repr(self)
         value = str(self.numpy())
         value = "\n" + value if "\n" in value else value
         return f"tf.Tensor({value}, shape={shapes.TensorShape(self.dims)}, dtype={self.dtype.name})"

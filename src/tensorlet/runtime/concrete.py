@@ -13,9 +13,9 @@ from tensorlet.graph.graph import Body, Function, Graph, SymbolicTensor
 from tensorlet.graph.registry import BoundKernel
 from tensorlet.graph.specs import TensorSpec, TypeSpec
 from tensorlet.graph.tensor import EagerTensor, Tensor
-from tensorlet.runtime import devices
 from tensorlet.runtime.arguments import Arguments, Parameters, conform, flat_tensors
-from tensorlet.runtime.eager import array_of
+from tensorlet.runtime.devices import CPU, Buffer
+from tensorlet.runtime.eager import array_of, buffer_of
 from tensorlet.runtime.variable import Variable, variable_of
 
 
@@ -34,7 +34,7 @@ class ConcreteFunction:
         self.graph, self.function, self.captured_inputs = graph, function, list(captured_inputs)
         self.structured_input_signature, self.structured_outputs = signature, structured_outputs
         self.parameters = parameters
-        self._programs: dict[devices.Device, BoundKernel] = {}
+        self._program: BoundKernel | None = None
         self._output_dtypes = [tensor.dtype for tensor in function.body.outputs]
         self._structured = _packer(structured_outputs)
 
@@ -69,27 +69,51 @@ class ConcreteFunction:
         """Call it with the arguments' tensors, which are known to fit."""
         here = current()
         if here.executes_eagerly and not OBSERVERS.get():
-            device = devices.CHOSEN.get()
-            program = self._programs.get(device) or self._prepare(device)
-            results = program(
-                *[t.buffer if type(t) is EagerTensor else array_of(t) for t in tensors]
-            )
+            buffers = [t.buffer if type(t) is EagerTensor else buffer_of(t) for t in tensors]
+            placer = here.placer
+            if placer and (self._is_placed or placer.concerns(tensors)):
+                function, passed = self._closed
+                results = placer.call(function, [*buffers, *passed], eager_context().resources)
+            else:
+                results = (self._program or self._prepare())(*buffers)
             return self._structured(list(map(EagerTensor, results, self._output_dtypes)))
         outputs = call(self.function, [*tensors, *self.captured_inputs])
         if isinstance(here, Graph) and here.outer is None and self.structured_outputs is None:
             return here.last_node  # for a session to run
         return self._structured(outputs)
 
-    def _prepare(self, device: devices.Device) -> BoundKernel:
-        """Captures become constants, so that they cost nothing at each call."""
+    @cached_property
+    def _is_placed(self) -> bool:
+        from tensorlet.runtime.placement import is_elsewhere
+        from tensorlet.runtime.placing import has_scopes
+
+        return is_elsewhere(self.captured_inputs) or has_scopes(self.function)
+
+    @cached_property
+    def _closed(self) -> tuple[Function, list[Any]]:
+        """The function with its captures as constants, so that they cost nothing at each call.
+
+        Those on other devices stay there: they are further arguments, and come with it.
+        """
         graph, count = Graph(), len(self.inputs) - len(self.captured_inputs)
         inputs = [graph.placeholder(t.dtype, t.dims, t.node.name) for t in self.inputs[:count]]
-        captured = [graph.constant(array_of(t), t.dtype) for t in self.captured_inputs]
+        captured = [
+            graph.placeholder(t.dtype, t.dims)
+            if isinstance(buffer_of(t), Buffer)
+            else graph.constant(array_of(t), t.dtype)
+            for t in self.captured_inputs
+        ]
         with entered(graph, observers=()):
             outputs = call(self.function, [*inputs, *captured], self.name)
+        inputs += [tensor for tensor in captured if tensor.node.type != "Const"]
         body = Body(graph, inputs, list(map(graph.capture, outputs)), [graph.last_node])
-        program = device.prepare(Function(self.function.name, body), eager_context().resources)
-        return self._programs.setdefault(device, program)
+        passed = [x for x in map(buffer_of, self.captured_inputs) if isinstance(x, Buffer)]
+        return Function(self.function.name, body), passed
+
+    def _prepare(self) -> BoundKernel:
+        program = CPU.prepare(self._closed[0], eager_context().resources)
+        self._program = self._program or program
+        return self._program
 
     @property
     def name(self) -> str:

@@ -48,6 +48,7 @@ class EagerContext(Context):
     executes_eagerly = True
 
     def __init__(self) -> None:
+        self.placer = None
         # Eager ops are the user's own code, so they may touch any file.
         self.resources = Resources(readable=None, writable=None)
         self._dispatches: dict[Hashable, _Dispatch] = {}
@@ -62,10 +63,19 @@ class EagerContext(Context):
         with entered(self), np.errstate(all="ignore"):
             return contextvars.copy_context()
 
+    def start_placing(self) -> None:
+        """From now on, ask where each op belongs. Until then all are the host's, at no cost."""
+        if self.placer is None:
+            from tensorlet.runtime.placement import Placer
+
+            self.placer = Placer()
+
     def constant(self, value: Array, dtype: DType, name: str | None = None) -> Tensor:
-        return EagerTensor(value, dtype)
+        return self.placer.constant(value, dtype) if self.placer else EagerTensor(value, dtype)
 
     def apply(self, op_name: str, inputs: Sequence[Any], attrs: Attrs, name: str | None) -> Any:
+        if self.placer is not None and self.placer.concerns(inputs):
+            return super().apply(op_name, inputs, attrs, name)
         key: tuple[Any, ...]
         # Two tensors and no attributes are by far the commonest case, so it is spared the loop.
         if len(inputs) == 2 and type(inputs[0]) is type(inputs[1]) is EagerTensor and not attrs:
@@ -111,12 +121,18 @@ class EagerContext(Context):
         return self.structured(op, outputs, attrs)
 
     def run(self, op: Op, inputs: list[Tensor], attrs: Attrs, name: str | None) -> list[Tensor]:
-        arrays = [array_of(tensor) for tensor in inputs]
+        buffers = list(map(buffer_of, inputs))
+        results = self.placer and self.placer.run(op, inputs, attrs, name)
+        if results is None:
+            results = self.execute(op, attrs, name, buffers)
+        return list(map(EagerTensor, results, op.output_dtypes(attrs)))
+
+    def execute(self, op: Op, attrs: Attrs, name: str | None, arrays: Sequence[Array]) -> list[Any]:
+        """Run an op on the host, from flat arrays to flat arrays."""
         try:
-            results = self._quiet.copy().run(self._kernel(op, attrs, name), *arrays)
+            return self._quiet.copy().run(self._kernel(op, attrs, name), *arrays)
         except KERNEL_FAULTS as fault:
             raise at_node(fault, name or op.name, op.name) from None
-        return list(map(EagerTensor, results, op.output_dtypes(attrs)))
 
     def _kernel(self, op: Op, attrs: Attrs, name: str | None) -> BoundKernel:
         if not _is_reusable(op, attrs):
@@ -236,9 +252,13 @@ def _as_tensor(value: Any, dtype: DType) -> Tensor:
 
 
 def array_of(tensor: Tensor) -> Array:
+    return np.asarray(buffer_of(tensor))
+
+
+def buffer_of(tensor: Tensor) -> Any:
     if not isinstance(tensor, EagerTensor):
         raise TypeError(
             f"{tensor!r} is out of scope: it belongs to a graph and cannot be used outside it. "
             "Return it from the tf.function that made it."
         )
-    return tensor.array
+    return tensor.buffer

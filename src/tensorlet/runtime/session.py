@@ -15,7 +15,7 @@ import numpy as np
 from tensorlet.core import dtypes, shapes
 from tensorlet.core.dtypes import Array
 from tensorlet.graph import nest
-from tensorlet.graph.context import entered, is_tensor_like
+from tensorlet.graph.context import eager_context, entered, is_tensor_like
 from tensorlet.graph.conversion import to_array
 from tensorlet.graph.graph import DEFAULT_SESSION, Body, Function, Graph, Node, SymbolicTensor
 from tensorlet.graph.scopes import get_default_graph
@@ -69,6 +69,7 @@ class _Step(NamedTuple):
     program: Program
     feeds: list[_Feed]
     has_value: list[bool]  # for each fetch: a node has none
+    placer: Any  # if any of its nodes was made under `tf.device`
 
 
 class Session:
@@ -118,13 +119,16 @@ class Session:
             feeds = _flat_feeds(feeds)
         is_flat = type(fetches) is list and _PLAIN_KEYS.issuperset(map(type, fetches))
         flat = fetches if is_flat else nest.flatten(fetches, expand_composites=True)
-        program, converters, has_value = self._step(flat, feeds)
+        program, converters, has_value, placer = self._step(flat, feeds)
         arrays = list(map(call, converters, feeds.values()))
-        if program.prepared(*arrays).targets:  # a variable might keep the caller's array
-            arrays = [array.copy() for array in arrays]
-        results: list[Any] = [
-            array.copy() if array.ndim else array[()] for array in program.run(*arrays)
-        ]
+        if placer:
+            buffers = placer.call(program.function, list(map(np.copy, arrays)), self.resources)
+            found = list(map(np.asarray, buffers))
+        elif program.prepared(*arrays).targets:  # a variable might keep the caller's array
+            found = program.run(*[array.copy() for array in arrays])
+        else:
+            found = program.run(*arrays)
+        results: list[Any] = [array.copy() if array.ndim else array[()] for array in found]
         if len(results) < len(has_value):
             values = iter(results)
             results = [next(values) if valued else None for valued in has_value]
@@ -166,7 +170,9 @@ class Session:
         function = Function("The session's step", Body(self.graph, inputs, outputs, targets))
         program = Program(function, self.resources, self._states)
         has_value = [isinstance(each, SymbolicTensor) for each in wanted]
-        return _Step(program, list(map(_Feed, inputs)), has_value)
+        placer = eager_context().placer
+        is_placed = placer and placer.has_scopes(function)
+        return _Step(program, list(map(_Feed, inputs)), has_value, is_placed and placer)
 
     def _element(self, value: Any, role: str) -> SymbolicTensor | Node:
         if isinstance(value, str | bytes):

@@ -28,13 +28,13 @@ _serials = itertools.count()
 
 
 class VariableSynchronization(enum.Enum):
-    """Accepted for TensorFlow's sake: there is only ever one copy of a variable."""
+    """Whether a strategy's replicas combine their values as they write, or when one is read."""
 
     AUTO, NONE, ON_WRITE, ON_READ = range(4)
 
 
 class VariableAggregation(enum.Enum):
-    """Accepted for TensorFlow's sake: there is only ever one copy of a variable."""
+    """How the values of a strategy's replicas are combined."""
 
     NONE, SUM, MEAN, ONLY_FIRST_REPLICA = range(4)
 
@@ -64,7 +64,7 @@ def _scatter(op: str) -> Callable[..., Any]:
         if not isinstance(sparse_delta, IndexedSlices):
             raise TypeError(f"sparse_delta must be an IndexedSlices, not {sparse_delta!r}")
         values = convert(sparse_delta.values, self.dtype)
-        return self._after(apply(op, self.handle, sparse_delta.indices, values, name=name))
+        return self._after(self._apply(op, self.handle, sparse_delta.indices, values, name=name))
 
     return method
 
@@ -73,7 +73,7 @@ def _scatter_nd(op: str) -> Callable[..., Any]:
     def method(self: Variable, indices: Any, updates: Any, name: str | None = None) -> Any:
         """Combine the elements or slices at `indices` with `updates`."""
         values = convert(updates, self.dtype)
-        return self._after(apply(op, self.handle, indices, values, name=name))
+        return self._after(self._apply(op, self.handle, indices, values, name=name))
 
     return method
 
@@ -86,6 +86,10 @@ class Variable(Operand):
     cell: Cell | None = None  # the storage, except in a TF1 graph
     initializer: Node | None = None
     constraint: Any = None
+    synchronization: Any = VariableSynchronization.AUTO
+    aggregation: Any = VariableAggregation.NONE
+    # Applies each read and write. A Cell that has an `apply` of its own takes that over.
+    _apply: Callable[..., Any] = staticmethod(apply)
 
     def __init__(
         self,
@@ -109,6 +113,7 @@ class Variable(Operand):
         if trainable is None:
             trainable = synchronization is not VariableSynchronization.ON_READ
         self.trainable, self.constraint = bool(trainable), constraint
+        self.synchronization, self.aggregation = synchronization, aggregation
         dtype = None if dtype is None else dtypes.as_dtype(dtype)
         keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
         keys = list(dict.fromkeys(keys + [GraphKeys.TRAINABLE_VARIABLES] * self.trainable))
@@ -121,7 +126,12 @@ class Variable(Operand):
                 value.shape.assert_is_compatible_with(shape)
                 self._dims = shapes.as_dims(shape)
             if isinstance(value, EagerTensor) and current().executes_eagerly:
-                self._hold(Cell(self.dtype, self._dims, value.array, prefix[:-1]))
+                cell, placer = (
+                    Cell(self.dtype, self._dims, value.array, prefix[:-1]),
+                    current().placer,
+                )
+                keeper = placer and placer.keeper(here)
+                self._hold(keeper(cell, synchronization, aggregation) if keeper else cell)
             else:
                 self._join_graph(value, prefix, keys)
         if isinstance(here, FunctionGraph):
@@ -151,6 +161,8 @@ class Variable(Operand):
     def _hold(self, cell: Cell) -> None:
         self.serial = next(_serials)
         self.cell, self.handle, self._is_eager = cell, Handle(self, cell), True
+        if hasattr(cell, "apply"):
+            self._apply = cell.apply
 
     def _adopt(self, handle: SymbolicTensor) -> None:
         self.handle, self.serial = handle, next(_serials)
@@ -187,7 +199,7 @@ class Variable(Operand):
         return self.op.graph
 
     def _read(self, name: str | None = None) -> Tensor:
-        value: Tensor = apply("ReadVariableOp", self.handle, dtype=self.dtype, name=name)
+        value: Tensor = self._apply("ReadVariableOp", self.handle, dtype=self.dtype, name=name)
         if type(value) is not EagerTensor:
             value.set_shape(self._dims)
         return value
@@ -234,18 +246,23 @@ class Variable(Operand):
                 f"Cannot assign value to variable '{self.name}': Shape mismatch. The variable "
                 f"shape {self.shape}, and the assigned value shape {value.shape} are incompatible."
             )
-        return self._after(apply("AssignVariableOp", self.handle, value, name=name), read_value)
+        write = self._apply("AssignVariableOp", self.handle, value, name=name)
+        return self._after(write, read_value)
 
     def assign_add(
         self, delta: Any, use_locking: Any = None, name: str | None = None, read_value: bool = True
     ) -> Any:
-        write = apply("AssignAddVariableOp", self.handle, convert(delta, self.dtype), name=name)
+        write = self._apply(
+            "AssignAddVariableOp", self.handle, convert(delta, self.dtype), name=name
+        )
         return self._after(write, read_value)
 
     def assign_sub(
         self, delta: Any, use_locking: Any = None, name: str | None = None, read_value: bool = True
     ) -> Any:
-        write = apply("AssignSubVariableOp", self.handle, convert(delta, self.dtype), name=name)
+        write = self._apply(
+            "AssignSubVariableOp", self.handle, convert(delta, self.dtype), name=name
+        )
         return self._after(write, read_value)
 
     scatter_add, scatter_sub = _scatter("ResourceScatterAdd"), _scatter("ResourceScatterSub")
@@ -263,7 +280,9 @@ class Variable(Operand):
         def assign(value: Any, name: str | None = None) -> Any:
             bounds, masks = strided_slice_arguments(key)
             value = convert(value, self.dtype)
-            write = raw.ResourceStridedSliceAssign(self.handle, *bounds, value, name=name, **masks)
+            write = self._apply(
+                "ResourceStridedSliceAssign", self.handle, *bounds, value, name=name, **masks
+            )
             return self._after(write)
 
         part.assign = assign  # type: ignore[attr-defined]
@@ -309,7 +328,7 @@ class Variable(Operand):
 
     def __repr__(self) -> str:
         head = f"<tf.Variable '{self.name}' shape={self.shape} dtype={self.dtype.name}"
-        if self.cell is None or self.cell.value is None or not current().executes_eagerly:
+        if self.cell is None or not current().executes_eagerly or self.cell.value is None:
             return f"{head}>"
         return f"{head}, numpy={repr(self._now()).partition('numpy=')[2]}"
 

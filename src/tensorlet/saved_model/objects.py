@@ -14,7 +14,7 @@ from tensorlet.core.shapes import Dims
 from tensorlet.formats.checkpoint import Bundle, read_as
 from tensorlet.formats.model_pb2 import SavedConcreteFunction, SavedObject
 from tensorlet.formats.tensors import decode_dims, decode_dtype, decode_tensor
-from tensorlet.graph.context import eager_context, entered, raw
+from tensorlet.graph.context import current, eager_context, entered, raw
 from tensorlet.graph.decoder import index_nodes
 from tensorlet.graph.graph import Body, Function, Graph
 from tensorlet.graph.library import Library
@@ -46,6 +46,9 @@ class ObjectGraph:
         self.restored: dict[int, Any] = {}  # the Python objects that have been touched
         self._variables: dict[int, Variable] = {}
         self._watch = Watch()
+        # Variables are made when first needed, but belong where the model was loaded.
+        placer = current().placer
+        self._keeper = placer and placer.keeper(current())
         self._captured: dict[int, EagerTensor] = {}
         self._creating: set[int] = set()
         # Resources whose set-up needs ops that tensorlet lacks. Only their users fail.
@@ -113,7 +116,8 @@ class ObjectGraph:
         declared = self.export.meta_graph.signature_def.get(name)
         defaults = declared.defaults if declared else {}
         known = {key: decode_tensor(defaults[key]) for key in defaults if key in inputs}
-        shortcut = Shortcut(self.export, function.name, self._watch.is_pristine)
+        is_pristine = self._watch.is_pristine
+        shortcut = None if self._keeper else Shortcut(self.export, function.name, is_pristine)
         return Signature(name, inputs, outputs, function, known, shortcut=shortcut)
 
     def open(self) -> None:
@@ -138,7 +142,10 @@ class ObjectGraph:
             saved = self.node(number).variable
             cell = Cell(decode_dtype(saved.dtype), decode_dims(saved.shape), name=saved.name)
             cell.assign(self._stored_value(number, cell))
-            self._watch.add(cell)
+            if self._keeper:
+                cell = self._keeper(cell)
+            else:
+                self._watch.add(cell)
             variable = Variable.from_cell(cell, saved.name or "Variable", saved.trainable)
             self._variables.setdefault(number, variable)
         return self._variables[number]

@@ -9,6 +9,7 @@ from typing import Any, Self
 from tensorlet.core import shapes
 from tensorlet.core.errors import require
 from tensorlet.formats.checkpoint import OBJECT_GRAPH_KEY, Reader, read_as
+from tensorlet.runtime.asynchrony import async_wait
 from tensorlet.runtime.trackable import AWAITED, Trackable
 from tensorlet.runtime.variable import Variable
 from tensorlet.saved_model.tracking import (
@@ -123,6 +124,7 @@ class Restoration:
             raise ValueError(
                 f"'{variable.name}' belongs to a TF1 graph: use compat.v1.train.Saver."
             )
+        async_wait()
         array = read_as(reader, key, variable.dtype).copy()  # so that the file is let go of
         if not shapes.compatible(array.shape, variable.dims):
             raise ValueError(

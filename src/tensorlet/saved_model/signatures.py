@@ -71,8 +71,11 @@ class Signature:
         self._output_names = sorted(outputs) if is_plain else None
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if OBSERVERS.get() or not current().executes_eagerly:
+        here = current()
+        if OBSERVERS.get() or not here.executes_eagerly:
             return self._apply(self._named(args, kwargs))
+        if here.placer and here.placer.concerns([*args, *kwargs.values()]):
+            return self._run_placed(here.placer, self._named(args, kwargs))
         arrays: list[Any] = []
         for key, dtype, stored in self._expected:
             value = kwargs.get(key)
@@ -82,7 +85,8 @@ class Signature:
                 break
             arrays.append(value)
         if args or not len(arrays) == len(kwargs) == len(self._expected):
-            arrays = [self._array(key, value) for key, value in self._named(args, kwargs).items()]
+            named = self._named(args, kwargs).items()
+            arrays = [self._eager_tensor(key, value).array for key, value in named]
         sizes = [array.shape for array in arrays]
         if sizes != self._fitting and self._misfit(sizes) is None:
             self._fitting = sizes
@@ -112,6 +116,14 @@ class Signature:
             return self._program(declared_shapes=False)(*arrays)
         except InvalidArgumentError as error:
             raise InvalidArgumentError(f"{misfit}.\nIt failed at {error.message}") from None
+
+    def _run_placed(self, placer: Any, values: dict[str, Any]) -> Any:
+        """A call under `tf.device`, or with tensors that are on a device."""
+        with placer.on_host():  # the device takes arrays as it sees fit
+            tensors = [self._eager_tensor(key, value) for key, value in values.items()]
+        program = self._program(self._misfit([tensor.dims for tensor in tensors]) is None)
+        results = placer.call(program.function, [t.buffer for t in tensors], program.resources)
+        return filled(self.structured_outputs, map(EagerTensor, results, self._output_dtypes))
 
     def _misfit(self, given: Sequence[Dims]) -> str | None:
         for (key, spec), dims in zip(self._inputs.items(), given):
@@ -178,11 +190,11 @@ class Signature:
         listed = [f"{k}: {s.dtype.name}{shapes.show(s.dims)}" for k, s in self._inputs.items()]
         return ", ".join(listed) or "no inputs"
 
-    def _array(self, key: str, value: Any) -> Array:
+    def _eager_tensor(self, key: str, value: Any) -> EagerTensor:
         tensor = self._tensor(key, value)
         if not isinstance(tensor, EagerTensor):
             raise TypeError(f"{tensor!r} belongs to a graph and cannot be used outside it")
-        return tensor.array
+        return tensor
 
     def _tensor(self, key: str, value: Any) -> Tensor:
         dtype = self._inputs[key].dtype

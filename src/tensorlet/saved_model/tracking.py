@@ -13,6 +13,7 @@ from tensorlet.formats.checkpoint import OBJECT_GRAPH_KEY
 from tensorlet.formats.checkpoint_pb2 import TrackableObjectGraph
 from tensorlet.graph.tensor import EagerTensor
 from tensorlet.ops.table_storage import StaticTable, Table
+from tensorlet.runtime.asynchrony import async_wait
 from tensorlet.runtime.concrete import ConcreteFunction
 from tensorlet.runtime.function import TracedFunction
 from tensorlet.runtime.trackable import Trackable
@@ -188,6 +189,7 @@ def _state(value: Any) -> list[tuple[str, Array, DType]]:
     if isinstance(value, Variable):
         if value.cell is None:
             raise ValueError(f"'{value.name}' belongs to a TF1 graph: use compat.v1.train.Saver.")
+        async_wait()
         return [("", value.cell.read(), value.dtype)]
     if (table := mutable_table_of(value)) is None:
         return []

@@ -76,13 +76,14 @@ class PassedThrough:
                 for _ in body.graph.nodes:  # a bound, in case of a cycle
                     if tensor is None or tensor in positions:
                         break
-                    tensor = self._source(tensor, depth + 1)
+                    tensor = self.source(tensor, depth + 1)
                 if tensor is not None and tensor in positions:
                     found[index] = positions[tensor]
             self._known[function] = found
         return self._known[function]
 
-    def _source(self, tensor: SymbolicTensor, depth: int) -> SymbolicTensor | None:
+    def source(self, tensor: SymbolicTensor, depth: int = 0) -> SymbolicTensor | None:
+        """The input of a tensor's node that the tensor is sure to equal."""
         node, index = tensor.node, tensor.index
         kind = STRUCTURED.get(node.type)
         position: int | None = None

@@ -1,0 +1,91 @@
+"""Running a dataset's `map` and `filter` stages on workers, a run of elements at a time."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from tensorlet.cluster import worker
+from tensorlet.cluster.remote import Reference, RemoteDevice, Reply
+from tensorlet.cluster.shipping import loads
+from tensorlet.core.errors import OpError
+from tensorlet.data.dataset import Dataset
+from tensorlet.data.elements import Row
+from tensorlet.data.functions import Scope
+from tensorlet.data.stages import Rows
+
+# A run grows until it takes this long, or its elements or results are this large.
+_RUN_SECONDS, _RUN_BYTES = 0.02, 4 << 20
+_RUNS_AHEAD = 2  # for each worker
+
+_Stage = tuple[Callable[..., Rows], list[Any]]  # and the values of its operands
+
+
+def distributed(dataset: Dataset, devices: Sequence[RemoteDevice]) -> Dataset:
+    if not isinstance(dataset, Dataset):
+        raise TypeError(f"Expected a Dataset, not {type(dataset).__name__}")
+    turns = itertools.cycle(devices)
+
+    def spread(rows: Rows, stages: list[_Stage]) -> Rows:
+        return _processed(rows, stages, turns, _RUNS_AHEAD * len(devices))
+
+    def rows(scope: Scope) -> Rows:
+        return dataset._start(Scope(scope.values, scope.states, spread))
+
+    return Dataset(dataset.element_spec, rows, (), dataset._size, [dataset])
+
+
+def _processed(rows: Rows, stages: list[_Stage], turns: Iterator[RemoteDevice], ahead: int) -> Rows:
+    """Each row goes to one worker, and the results are given in the rows' order."""
+    sent: dict[RemoteDevice, Reference] = {}
+    started: deque[tuple[Reply, int]] = deque()
+    length, failure = 1, None
+    while True:
+        while len(started) < ahead and failure is None:
+            run, failure = _next_run(rows, length)
+            if not run:
+                break
+            if (device := next(turns)) not in sent:
+                sent[device] = Reference(device)
+                device.call([worker.same, stages], [sent[device]])
+            started.append((device.ask(_process, sent[device], run), len(run)))
+        if not started:
+            break
+        reply, count = started.popleft()
+        results, error, seconds = loads(data := reply.result())
+        yield from results
+        if error:
+            raise error
+        fill = max(seconds / _RUN_SECONDS, len(data) / _RUN_BYTES)
+        length = max(1, int(count / max(fill, 0.25)))
+    if failure:
+        raise failure
+
+
+def _next_run(rows: Rows, length: int) -> tuple[list[Row], Exception | None]:
+    """The rows before a failure still count, so the failure comes beside them."""
+    run, size = [], 0
+    try:
+        for row in itertools.islice(rows, length):
+            run.append(row)
+            size += sum(len(x) if type(x) is bytes else getattr(x, "nbytes", 8) for x in row)
+            if size >= _RUN_BYTES:
+                break
+    except Exception as failure:
+        return run, failure
+    return run, None
+
+
+def _process(stages: list[_Stage], run: list[Row]) -> tuple[list[Row], OpError | None, float]:
+    started, rows, results = time.perf_counter(), iter(run), list[Row]()
+    try:
+        for stage, values in stages:
+            rows = stage(rows, *values)
+        for row in rows:
+            results.append(row)
+    except OpError as error:
+        return results, worker.as_op_error(error), 0
+    return results, None, time.perf_counter() - started

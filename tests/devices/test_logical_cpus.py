@@ -1,0 +1,197 @@
+import subprocess
+import sys
+import threading
+import types
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import tensorlet as tf
+from tensorlet.runtime import device_list
+from tensorlet.runtime.devices import CPU, DeviceCell
+from tests.devices.on_any_devices import *  # noqa: F403
+from tests.devices.on_any_devices import HOST, Network, assert_trains_as_one_process, on
+
+
+@pytest.fixture
+def policy():
+    yield tf.config.experimental.set_device_policy
+    tf.config.experimental.set_device_policy(None)
+
+
+def test_policies_say_what_is_copied(devices, policy):
+    floats, ints = (on(devices[0], tf.constant, value) for value in (1.0, 1))
+    policy("warn")
+    with pytest.warns(RuntimeWarning, match="input 0 is on .*CPU:1, but the op runs on .*CPU:0"):
+        assert -floats.numpy() == tf.negative(floats).numpy()
+    for name, refused in [("silent_for_int32", [floats]), ("explicit", [floats, ints])]:
+        policy(name)
+        for tensor in refused:
+            with pytest.raises(tf.errors.InvalidArgumentError, match="conflicting devices"):
+                tf.negative(tensor)
+    assert tf.negative(tf.identity(floats)).numpy() == -1
+    with tf.device(devices[0]):
+        with tf.GradientTape() as tape:
+            tape.watch(floats)
+            y = tf.reduce_sum(floats * [2.0, 3.0])
+        assert tape.gradient(y, floats).numpy() == 5
+
+
+def test_an_asynchronous_op_returns_before_it_has_run(devices, monkeypatch):
+    allowed, run = threading.Event(), CPU.run
+    monkeypatch.setattr(CPU, "run", lambda *given: allowed.wait(10) and run(*given))
+    v = tf.Variable(1.0)
+    with tf.experimental.async_scope():
+        v.assign_add(tf.constant(1.0))
+        assert v.cell.value == 1
+        allowed.set()
+    assert v.numpy() == 2
+
+
+def test_a_checkpoint_waits_for_asynchronous_writes(tmp_path):
+    v = tf.Variable(0)
+    with tf.experimental.async_scope():
+        for _ in range(200):
+            v.assign_add(1)
+        path = tf.train.Checkpoint(v=v).write(tmp_path / "state")
+    assert tf.train.load_variable(path, "v/.ATTRIBUTES/VARIABLE_VALUE") == 200
+
+
+def test_the_devices_named_in_a_file_are_ignored(devices, tmp_path):
+    with tf.Graph().as_default() as graph, tf.device("/GPU:0"):
+        tf.negative(tf.constant(1.0), name="y")
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        tf.import_graph_def(graph.as_graph_def(), name="")
+        assert session.run("y:0") == -1
+    module = tf.Module()
+    module.f = tf.function(lambda x: on("/GPU:0", tf.negative, x), [tf.TensorSpec([])])
+    tf.saved_model.save(module, tmp_path)
+    assert on(devices[0], tf.saved_model.load(tmp_path).f, 1.0).device == devices[0]
+
+
+class Accelerator(device_list.LogicalCPU):
+    def new_cell(self, dtype, dims, name):
+        return DeviceCell(self, dtype, dims, name)
+
+
+@pytest.fixture
+def provided(monkeypatch):
+    """A provider of one device of the type TPU."""
+
+    def open_device(index):
+        if index:
+            raise tf.errors.FailedPreconditionError("There is only one.")
+        return Accelerator(HOST.replace("CPU", "TPU"))
+
+    module = types.SimpleNamespace(device_count=lambda: 1, open_device=open_device)
+    monkeypatch.setitem(sys.modules, "accelerators", module)
+    monkeypatch.setitem(device_list.PROVIDERS, "TPU", "accelerators")
+    monkeypatch.setattr(device_list.DEVICES, "soft_placement", None)
+    monkeypatch.setattr(device_list.DEVICES, "visible", {})
+    yield
+    device_list.DEVICES.changed()
+
+
+def test_a_providers_devices_are_listed_used_and_hidden(provided):
+    assert tf.config.list_logical_devices("TPU") == [("/device:TPU:0", "TPU")]
+    v = on("TPU:0", tf.Variable, 1.0)
+    assert v.device.endswith("TPU:0") and v.assign_add(1.0).numpy() == 2
+    tf.config.set_visible_devices([], "TPU")
+    assert not tf.config.list_logical_devices("TPU") and tf.config.list_physical_devices("TPU")
+
+
+def test_a_providers_error_is_raised_unless_soft_placement_was_asked_for(provided):
+    function = tf.function(lambda: on("TPU:1", tf.random.normal, []))
+    for use in (function, lambda: on("TPU:1", tf.constant, 1)):
+        with pytest.raises(tf.errors.FailedPreconditionError, match="only one"):
+            use()
+    tf.config.set_soft_device_placement(True)
+    assert function().device == on("TPU:1", tf.constant, 1).device == HOST
+
+
+@pytest.mark.parametrize("style", ["eager", "function around", "function inside"])
+def test_data_parallel_training_matches_one_process(devices, style):
+    assert_trains_as_one_process(devices, Network, style)
+
+
+def test_the_host_may_be_a_replica(devices):
+    assert_trains_as_one_process([HOST, devices[0]], Network, "function around")
+
+
+def test_all_reduce_has_a_gradient(devices):
+    def step(x):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = tf.distribute.get_replica_context().all_reduce("SUM", x * x) * x
+        return tape.gradient(y, x)
+
+    strategy = tf.distribute.MirroredStrategy(devices)
+    values = strategy.experimental_distribute_values_from_function(
+        lambda context: tf.constant(context.replica_id_in_sync_group + 1.0)
+    )
+    for function in (step, tf.function(step)):
+        # The gradient of (a * a + b * b) * (a + b) at (1, 2).
+        assert_allclose(strategy.run(function, [values]).values, [11, 17])
+
+
+def test_a_shared_function_knows_each_replicas_number(devices):
+    number = tf.function(lambda: tf.distribute.get_replica_context().replica_id_in_sync_group)
+    assert_array_equal(tf.distribute.MirroredStrategy(devices).run(lambda: number()).values, [0, 1])
+
+
+def test_sparse_and_ragged_batches_are_shared_out(devices):
+    strategy, dense = tf.distribute.MirroredStrategy(devices), np.eye(3, dtype=np.float32)
+    batch = {"s": tf.sparse.from_dense(dense), "r": tf.ragged.constant([[1], [], [2, 3]])}
+    batches = strategy.experimental_distribute_dataset(tf.data.Dataset.from_tensors(batch))
+
+    @tf.function(input_signature=[batches.element_spec])
+    def sums(batch):
+        parts = strategy.run(lambda x: (tf.sparse.to_dense(x["s"]), x["r"].row_lengths()), [batch])
+        return strategy.gather(parts, 0)
+
+    rows, lengths = sums(next(iter(batches)))
+    assert_array_equal(rows, dense)
+    assert_array_equal(lengths, [1, 0, 2])
+
+
+def test_misuse_of_a_strategy_is_named_and_leaves_no_thread(devices):
+    strategy, before = tf.distribute.MirroredStrategy(devices), set(threading.enumerate())
+
+    def meet():
+        return tf.distribute.get_replica_context().all_reduce("SUM", 1.0)
+
+    def number():
+        return int(tf.distribute.get_replica_context().replica_id_in_sync_group)
+
+    outside, optimizer = tf.Variable(1.0), tf.optimizers.SGD()
+    for step, error, message in [
+        (lambda: 1 / (1 - number()) * meet(), ZeroDivisionError, "division"),
+        (lambda: number() or meet(), RuntimeError, "more often"),
+        (lambda: tf.function(meet)(), RuntimeError, "around strategy.run"),
+        (lambda: optimizer.apply([1.0], [outside]), ValueError, "strategy's scope"),
+    ]:
+        with pytest.raises(error, match=message):
+            strategy.run(step)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(5)
+        assert not thread.is_alive()
+    with pytest.raises(ValueError, match="There is no device /device:CPU:9"):
+        tf.distribute.MirroredStrategy(["CPU:0", "CPU:9"])
+    with pytest.raises(tf.errors.InvalidArgumentError, match="call `batch`"):
+        list(strategy.experimental_distribute_dataset(tf.data.Dataset.range(3)))
+
+
+ON_ONE_MACHINE = """
+import sys
+import tensorlet as tf
+tf.config.list_logical_devices(), tf.config.list_physical_devices()
+with tf.device("/cpu:0"):
+    tf.distribute.MirroredStrategy().run(tf.function(tf.negative), [1.0])
+print(*[name for name in sys.modules if name.startswith(("ray", "tensorlet.cluster"))], end="")
+"""
+
+
+def test_one_machine_imports_nothing_of_a_cluster():
+    done = subprocess.run([sys.executable, "-c", ON_ONE_MACHINE], capture_output=True, text=True)
+    assert done.stdout + done.stderr == ""
