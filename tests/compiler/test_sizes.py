@@ -81,6 +81,7 @@ SIZE_DEPENDENT = {
     "choosing": lambda x, y: tf.tile(x, [tf.where(_rows(x) > _rows(y), 2, 1), 1]) + 1,
     "dividing": lambda x, y: x + tf.cast(tf.size(x) // (_rows(y) - 2), tf.float32),
     "counting": lambda x, y: tf.range(_rows(x), _rows(y) * 2, 2) * 3,
+    "summing sizes": lambda x, y: tf.reduce_sum(tf.fill([5, _rows(x)], _rows(y)), 0),
     "pooling": lambda x, y: tf.nn.avg_pool2d(x[None, :, :, None], 2, 2, "VALID") + 1,
 }
 

@@ -104,7 +104,7 @@ def reduce(function: str, x: View, axes: Sequence[int]) -> View:
 
 def window(function: str, x: View, weights: View | None = None) -> View:
     rows, taps, columns = x.shape
-    x, parts = x.by_axis()
+    x, parts = (x.copy() if isinstance(x.node, ir.Scalar | ir.Iota) else x).by_axis()  # no memory
     if function == "add" and weights is None and len(parts[1]) == 1 and taps > 4 * _STRETCH:
         # In stretches, which keeps rounding errors small and gives every thread some work.
         count = (taps - 1) // _STRETCH
