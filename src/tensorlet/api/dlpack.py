@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import ctypes
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tensorlet.core.dtypes import as_dtype
 from tensorlet.graph.context import convert
 from tensorlet.graph.tensor import EagerTensor, Tensor
 
-_CPU = (1, 0)
+_CPU, _CUDA = (1, 0), 2
+# By a capsule's name, the offset of its device's type and number.
+_DEVICE_FIELDS = {b"dltensor": 8, b"dltensor_versioned": 40}
 
 
 class _Exporter(NamedTuple):
@@ -33,6 +37,31 @@ def to_dlpack(tf_tensor: Any) -> Any:
 
 
 def from_dlpack(dlcapsule: Any) -> Tensor:
-    """A tensor from a capsule, or from any object on the CPU that has `__dlpack__`."""
+    """A tensor from a capsule, or from any object on the CPU or a GPU that has `__dlpack__`."""
+    kind, index = _device_of(dlcapsule)
+    if kind == _CUDA:
+        from tensorlet.runtime.gpu import GpuBuffer, open_device
+
+        device = open_device(index)
+        array = device.gpu.adopt(dlcapsule)
+        return EagerTensor(GpuBuffer(device, array), as_dtype(array.dtype))
     source = dlcapsule if hasattr(dlcapsule, "__dlpack__") else _Exporter(dlcapsule)
     return convert(np.from_dlpack(source))
+
+
+def _device_of(source: Any) -> tuple[int, int]:
+    """Anything that is not a fresh capsule is left for NumPy to refuse."""
+    if hasattr(source, "__dlpack_device__"):
+        return source.__dlpack_device__()
+    is_named, pointer = (
+        ctypes.PYFUNCTYPE(result, ctypes.py_object, ctypes.c_char_p)((name, ctypes.pythonapi))
+        for result, name in [
+            (ctypes.c_int, "PyCapsule_IsValid"),
+            (ctypes.c_void_p, "PyCapsule_GetPointer"),
+        ]
+    )
+    for name, offset in _DEVICE_FIELDS.items():
+        if is_named(source, name):
+            kind, index = (ctypes.c_int32 * 2).from_address(pointer(source, name) + offset)
+            return kind, index
+    return _CPU

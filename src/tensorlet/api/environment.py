@@ -15,6 +15,16 @@ def set_memory_growth(device: Any, enable: bool) -> None:
     """Accepted for TensorFlow's sake: memory is only ever taken as it is needed."""
 
 
+def enable_tensor_float_32_execution(enabled: bool) -> None:
+    """Set TENSORLET_TF32, which lets a GPU round the operands of products and convolutions."""
+    os.environ["TENSORLET_TF32"] = str(int(bool(enabled)))
+
+
+def tensor_float_32_execution_enabled() -> bool:
+    """Whether a GPU may use TF32. Unlike TensorFlow's, it may not until it is told to."""
+    return settings.tensor_float_32()
+
+
 def ignore_switch(enabled: Any) -> None:
     """Accepted for TensorFlow's sake. What it switches has no counterpart here."""
 

@@ -244,7 +244,8 @@ WRAPPERS: dict[str, dict[str, str]] = {
             set_virtual_device_configuration=set_logical_device_configuration set_visible_devices
         """,
         "api.environment": """
-            enable_op_determinism enable_tensor_float_32_execution=ignore_switch set_memory_growth
+            enable_op_determinism enable_tensor_float_32_execution set_memory_growth
+            tensor_float_32_execution_enabled
         """,
         "runtime.asynchrony": "get_synchronous_execution set_synchronous_execution",
     },

@@ -29,6 +29,11 @@ def compile_everything() -> bool:
     return whole_number("TENSORLET_JIT", 1) > 1
 
 
+def tensor_float_32() -> bool:
+    """Whether a GPU's products and convolutions may round their operands to 10 bits."""
+    return whole_number("TENSORLET_TF32", 0) > 0
+
+
 def cpu_name() -> str | None:
     return os.environ.get("TENSORLET_CPU", "").strip().lower() or None
 

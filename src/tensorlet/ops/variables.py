@@ -151,11 +151,11 @@ def read_variable(handle: Array, *, dtype: DType) -> Array:
 def assign_variable(handle: Array, value: Array, *, dtype: DType, validate_shape: bool) -> None:
     cell = cell_of(handle, dtype)
     if validate_shape:
-        _check_shape(cell, cell.dims if cell.value is None else cell.value.shape, value)
+        check_shape(cell, cell.dims if cell.value is None else cell.value.shape, value)
     cell.assign(value)
 
 
-def _check_shape(cell: Cell, dims: Dims, value: Array) -> None:
+def check_shape(cell: Cell, dims: Dims, value: Array) -> None:
     if dims != value.shape and not shapes.compatible(dims, value.shape):
         raise InvalidArgumentError(
             f"variable {cell.name} has shape {shapes.show(dims)}, "
@@ -167,7 +167,7 @@ def _define_accumulation(name: str, combine: np.ufunc) -> None:
     @op(f"{name}(resource: resource, value: dtype)", "dtype: type", effects=Effect.WRITE)
     def accumulate(handle: Array, value: Array, *, dtype: DType) -> None:
         cell = cell_of(handle, dtype)
-        _check_shape(cell, cell.read().shape, value)
+        check_shape(cell, cell.read().shape, value)
         cell.update(lambda old: combine(old, value))
 
 

@@ -22,7 +22,7 @@ from tensorlet.runtime.devices import CPU, Buffer, Device
 
 # For each further type of device, the module that has `device_count()` and `open_device(index)`.
 # The second raises an OpError that says what is missing.
-PROVIDERS: dict[str, str] = {}
+PROVIDERS = {"GPU": "tensorlet.runtime.gpu"}
 
 
 class _Held(Buffer):

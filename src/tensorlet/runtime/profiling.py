@@ -6,7 +6,7 @@ import ctypes
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 
 from tensorlet.compiler.cpu import abi
@@ -35,6 +35,10 @@ class Timing:
     flops: int = 0  # counted for products and windows only
 
 
+# Each adds the steps that another back end runs while it is entered.
+TIMERS: list[Callable[[list[Timing]], AbstractContextManager[None]]] = []
+
+
 def profile(call: Callable[[], object]) -> list[Timing]:
     """Make a call that has been made before, and time each step that it runs.
 
@@ -47,6 +51,8 @@ def profile(call: Callable[[], object]) -> list[Timing]:
             stack.enter_context(interpreter.wrapping(clock.timed))
         for plan in list(LIVE_PLANS):
             stack.enter_context(_timing_kernels(plan, timings))
+        for timer in TIMERS:
+            stack.enter_context(timer(timings))
         call()
     # A region's time is that of its kernels.
     return timings + [each for each in clock.timings.values() if each.kind != REGION]

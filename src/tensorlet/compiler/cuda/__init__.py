@@ -1,0 +1,1 @@
+"""The CUDA back end: PTX kernels, and calls to cuBLAS and cuDNN."""
