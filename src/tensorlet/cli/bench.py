@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tensorlet.cli.options import input_options, model_options, note
+from tensorlet.cli.options import device_option, input_options, model_options, note
 from tensorlet.cli.text import columns, counted
 from tensorlet.tools.requests import InputSources, ModelChoice
 
@@ -21,6 +21,7 @@ _HEADINGS = ["step", "runs", "ms", "share", "GFLOP/s", "of peak"]
 @click.command("bench")
 @model_options
 @input_options
+@device_option
 @click.option(
     "--seconds",
     metavar="N",
@@ -37,16 +38,23 @@ _HEADINGS = ["step", "runs", "ms", "share", "GFLOP/s", "of peak"]
 )
 @click.option("--json", "as_json", is_flag=True, help="Print everything, as JSON.")
 def command(
-    model: ModelChoice, sources: InputSources, seconds: float, top: int, as_json: bool
+    model: ModelChoice,
+    sources: InputSources,
+    device: str | None,
+    seconds: float,
+    top: int,
+    as_json: bool,
 ) -> None:
     """Time a model, and each of its kernels."""
     import json
 
     from tensorlet.tools.benchmarking import measure
     from tensorlet.tools.calls import open_call
+    from tensorlet.tools.devices import on_device
 
-    signature, inputs = open_call(model, sources, note)
-    found = measure(lambda: signature(**inputs), seconds)
+    with on_device(device):
+        signature, inputs = open_call(model, sources, note)
+        found = measure(lambda: signature(**inputs), seconds)
     if as_json:
         click.echo(json.dumps(found._asdict(), indent=2, default=vars))
     else:
@@ -65,7 +73,7 @@ def _lines(found: Measurement, top: int) -> Iterator[str]:
         rows.append(("FMA peak", f"{found.peak_flops / 1e9:.1f} GFLOP/s ({machine})"))
     if found.flops:
         rate, share = _rate(found, found.flops, found.median)
-        rows.append(("Whole model", f"{rate} GFLOP/s, {share} of the peak"))
+        rows.append(("Whole model", f"{rate} GFLOP/s{share and f', {share} of the peak'}"))
     yield from columns(rows, "")
     yield from ("", "By kind")
     yield from columns([_HEADINGS, *(_cells(found, kind) for kind in found.by_kind())])
@@ -83,6 +91,7 @@ def _cells(found: Measurement, step: Timing) -> list[str]:
 
 
 def _rate(found: Measurement, flops: int, seconds: float) -> tuple[str, str]:
-    if not (flops and seconds and found.peak_flops):
+    if not (flops and seconds):
         return "", ""
-    return f"{flops / seconds / 1e9:.1f}", f"{flops / seconds / found.peak_flops:.0%}"
+    share = f"{flops / seconds / found.peak_flops:.0%}" if found.peak_flops else ""
+    return f"{flops / seconds / 1e9:.1f}", share

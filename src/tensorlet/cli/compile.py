@@ -15,19 +15,27 @@ from tensorlet.tools.requests import InputSources, ModelChoice
 @click.command("compile")
 @model_options
 @input_options
+@click.option(
+    "--target",
+    type=click.Choice(["cpu", "cuda"]),
+    default="cpu",
+    help="What to compile for; cuda needs no GPU [cpu].",
+)
 @click.option("--emit", "folder", metavar="DIR", help="Write each kernel's IR and assembly there.")
-def command(model: ModelChoice, sources: InputSources, folder: str | None) -> None:
+def command(model: ModelChoice, sources: InputSources, target: str, folder: str | None) -> None:
     """Compile a model ahead of time, into the cache."""
     from tensorlet.tools.calls import open_call
-    from tensorlet.tools.compiling import emit, fill_cache
+    from tensorlet.tools.compiling import TARGETS, emit, fill_cache
 
     note_once = functools.cache(note)
 
     def trial() -> None:
-        open_call(model, sources, note_once).run()
+        with TARGETS[target].scope():
+            open_call(model, sources, note_once).run()
 
     count = fill_cache(trial)
     outcome = f"Compiled {counted(count, 'step')} into" if count else "Nothing new to compile for"
     click.echo(printable(f"{outcome} the cache {settings.cache_folder()}"))
     if folder is not None:
-        click.echo(printable(f"Wrote {counted(emit(trial, folder), 'kernel')} to {folder}"))
+        kernels = counted(emit(trial, TARGETS[target], folder), "kernel")
+        click.echo(printable(f"Wrote {kernels} to {folder}"))

@@ -37,6 +37,7 @@ _FLAGS = {
     "enable_batching": "Run waiting requests as one batch.",
     "batching_parameters_file": "BatchingParameters in text.",
     "enable_per_model_batching_parameters": "Prefer a version's own batching_params.pbtxt.",
+    "device": "Where to run the models, such as GPU:0 [CPU:0].",
     "workers": "Processes for each version of a stateless model.",
     "tensorflow_intra_op_parallelism": "Threads in each worker; 0 shares out the cores.",
     "rest_api_timeout_in_ms": "The limit on a request's time, also for gRPC without a deadline.",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Hashable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TypeAlias
 
 from tensorlet.core.errors import DeadlineExceededError, InvalidArgumentError
@@ -14,6 +14,7 @@ from tensorlet.serving.options import Options
 from tensorlet.serving.protocol_pb2 import SignatureDefMap
 from tensorlet.serving.servable import Arrays, Job, Servable
 from tensorlet.serving.steady import settle
+from tensorlet.tools.devices import on_device
 from tensorlet.workers.child import work
 from tensorlet.workers.wire import Channel, Header, Message, failure
 
@@ -138,14 +139,16 @@ def _batching_for(model: Servable) -> config.Batching | None:
 
 def _main(channel: Channel) -> None:
     setup = channel.receive().header
-    try:
-        host = Host(channel, setup)
-        header, body = host.description()
-    except Exception as error:
-        return channel.send({"id": setup["id"], **failure(error)})
-    settle()
-    channel.send({"id": setup["id"], **header}, body)
-    host.serve()
+    with ExitStack() as scope:
+        try:
+            scope.enter_context(on_device(setup["options"]["device"]))
+            host = Host(channel, setup)
+            header, body = host.description()
+        except Exception as error:
+            return channel.send({"id": setup["id"], **failure(error)})
+        settle()
+        channel.send({"id": setup["id"], **header}, body)
+        host.serve()
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ class Options(NamedTuple):
     enable_batching: bool = False
     batching_parameters_file: str | None = None
     enable_per_model_batching_parameters: bool = False
+    device: str | None = None
     workers: int = 1
     tensorflow_intra_op_parallelism: int = 0
 

@@ -12,13 +12,16 @@ from typing import NamedTuple
 from tensorlet.compiler.cpu.pool import pool
 from tensorlet.compiler.cpu.target import current_target
 from tensorlet.core import settings
+from tensorlet.runtime.device_list import find
+from tensorlet.runtime.devices import CPU
+from tensorlet.runtime.placement import SCOPE
 from tensorlet.runtime.profiling import Timing, peak_flops, profile
 
 _FEWEST_CALLS, _PROFILES = 5, 7
 
 
 class Measurement(NamedTuple):
-    """Times are in seconds. `cpu` and `peak_flops` are None where nothing can be compiled."""
+    """Times are in seconds. `cpu` and `peak_flops` are None unless it is compiled for the CPU."""
 
     cpu: str | None
     threads: int
@@ -46,7 +49,7 @@ def measure(call: Callable[[], object], seconds: float) -> Measurement:
     while len(latencies) < _FEWEST_CALLS or time.perf_counter() < deadline:
         latencies.append(_time_of(call))
     steps = _typical([profile(call) for _ in range(_PROFILES)])
-    target = current_target() if settings.jit_enabled() else None
+    target = current_target() if settings.jit_enabled() and find(SCOPE.get()) is CPU else None
     threads = pool().threads if target else settings.thread_count()
     return Measurement(
         cpu=target.cpu if target else None,

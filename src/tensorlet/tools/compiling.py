@@ -7,11 +7,13 @@ import io
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import NamedTuple
 
 from tensorlet.compiler import pipeline
 from tensorlet.compiler.cpu import codegen
 from tensorlet.compiler.cpu.target import Target, current_target
+from tensorlet.compiler.cuda import ptx
 from tensorlet.compiler.steps import Launch, Step
 from tensorlet.core import settings
 from tensorlet.core.errors import (
@@ -20,10 +22,36 @@ from tensorlet.core.errors import (
     ResourceExhaustedError,
 )
 from tensorlet.formats.files import write_whole
+from tensorlet.runtime.device_list import DEVICES
+from tensorlet.runtime.gpu import GpuDevice
+from tensorlet.runtime.placement import device
 from tensorlet.storage import cache
 
 # Loads a model afresh, and runs it once.
 Trial = Callable[[], object]
+
+
+class BackEnd(NamedTuple):
+    scope: Callable[[], AbstractContextManager[None]]  # within which a trial compiles for it
+    suffix: str
+    assembly: Callable[[str], str]
+
+
+@contextmanager
+def _rehearsing_gpu() -> Iterator[None]:
+    """NumPy computes what each region gives, since the shapes of the next may depend on that."""
+    DEVICES.add([stand_in := GpuDevice(0, None)])
+    try:
+        with device(stand_in.name):
+            yield
+    finally:
+        DEVICES.remove([stand_in])
+
+
+TARGETS = {
+    "cpu": BackEnd(nullcontext, "s", lambda text: codegen.assembly(text, _target())),
+    "cuda": BackEnd(_rehearsing_gpu, "ptx", ptx.assembly),
+}
 
 
 def fill_cache(trial: Trial) -> int:
@@ -43,9 +71,9 @@ def fill_cache(trial: Trial) -> int:
     return count
 
 
-def emit(trial: Trial, folder: str) -> int:
+def emit(trial: Trial, back_end: BackEnd, folder: str) -> int:
     """Write each kernel's IR and assembly, and a list of the steps. Gives the kernels' number."""
-    target, names, rows = _target(), dict[str, str](), [["node", "kernel", "routines"]]
+    names, rows = dict[str, str](), [["node", "kernel", "routines"]]
     with _empty_cache():
         launches = _newly_compiled(trial)
 
@@ -53,13 +81,13 @@ def emit(trial: Trial, folder: str) -> int:
         return names.setdefault(text, f"{len(names):03}-{kind}")
 
     for launch in launches:
-        kernel = named(launch.text, launch.kind)
+        kernel = named(launch.text, launch.kind) if launch.text else f"library {launch.kind}"
         routines = {named(each, "routine") for each in launch.arguments if isinstance(each, str)}
         rows.append([launch.label, kernel, " ".join(sorted(routines))])
     csv.writer(listing := io.StringIO(), "excel-tab", lineterminator="\n").writerows(rows)
     files = {"kernels.tsv": listing.getvalue()}
     for text, name in names.items():
-        files |= {f"{name}.ll": f"{text}\n", f"{name}.s": codegen.assembly(text, target)}
+        files |= {f"{name}.ll": f"{text}\n", f"{name}.{back_end.suffix}": back_end.assembly(text)}
     for name, contents in files.items():
         write_whole(os.path.join(folder, name), [contents.encode()])
     return len(names)
