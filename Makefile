@@ -3,6 +3,9 @@ PYTHON ?= python3
 DEMO := .venv/demo
 DEV := .venv/dev
 BENCH := .venv/bench
+GPU := .venv/gpu
+ANSWERS ?= .venv/answers
+NETWORKS := resnet50 resnet50_batch8 mobilenet_v2 efficientnet_b0 encoder lstm mlp
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export RAY_USAGE_STATS_ENABLED := 0
@@ -10,7 +13,7 @@ export AWS_EC2_METADATA_DISABLED := true
 # Tests start many processes, each of which would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench ops surface
+.PHONY: demo test lint bench gpu-check gpu-rehearsal ops surface
 
 # Classify a picture, in an environment that has no TensorFlow.
 demo: $(DEMO)/ready
@@ -31,6 +34,16 @@ lint: $(DEV)/ready
 bench: $(BENCH)/ready
 	$(BENCH)/bin/python benchmarks/speed/compare.py $(BENCH)/networks $(ARGS)
 
+# On a GPU: the back end's tests, then its speed beside JAX and PyTorch. See docs/cuda.md.
+gpu-check: $(ANSWERS)/ready $(if $(GPU_PYTHON),,$(GPU)/ready)
+	REAL_GPU=1 ANSWERS=$(ANSWERS) $(ON_GPU) -m pytest tests/cuda $(ARGS)
+	$(ON_GPU) benchmarks/gpu/compare.py
+gpu-check: ON_GPU = PYTHONPATH=$(CURDIR)/src $(or $(GPU_PYTHON),$(GPU)/bin/python)
+
+# Without one: emit, assemble and emulate the kernels of the speed networks.
+gpu-rehearsal: $(ANSWERS)/ready $(DEV)/ready
+	ANSWERS=$(ANSWERS) $(DEV)/bin/pytest tests/cuda/test_networks.py $(ARGS)
+
 # Record the public names and flags as they are now, and rewrite the tables of docs/api.md.
 surface: $(DEV)/ready
 	$(DEV)/bin/python -m tests.surface.record
@@ -49,6 +62,18 @@ $(BENCH)/ready: pyproject.toml
 	$(PYTHON) -m venv $(BENCH)
 	$(BENCH)/bin/pip install --quiet --editable . "tensorflow-cpu==2.21.*" onnx onnxruntime requests matplotlib
 	$(BENCH)/bin/pip install --quiet --no-deps tf2onnx openvino
+	touch $@
+
+$(GPU)/ready: pyproject.toml
+	$(PYTHON) -m venv $(GPU)
+	$(GPU)/bin/pip install --quiet --editable ".[cuda]" pytest "jax[cuda13]" torch
+	touch $@
+
+# TensorFlow's answers. A copy of the folder serves a machine that has no TensorFlow.
+$(ANSWERS)/ready:
+	$(MAKE) $(DEV)/ready
+	env -u ANSWERS $(DEV)/bin/python -m tests.cuda.answers $(ANSWERS)
+	$(DEV)/bin/python benchmarks/speed/networks.py $(ANSWERS) $(NETWORKS)
 	touch $@
 
 # tf-keras and tensorflow-serving-api ask for the GPU build of TensorFlow, which --no-deps keeps out.
