@@ -227,8 +227,8 @@ tf.reduce_sum(r, 1), tf.reduce_max(r, 0), tf.reduce_mean(r), tf.gather(r, [2, 0]
 tf.concat([r, r], 0), tf.concat([r, r], 1), tf.ragged.range([2, 3])
 (k := tf.ragged.stack([v, v[:2]])), k.to_tensor(), tf.reduce_mean(k, 1), tf.reduce_max(k, 0), tf.gather(k, [1]), k[1:], k * x[:2, :1], tf.concat([k, k], 1)
 tf.ragged.stack([r, r[:1]]), tf.ragged.stack([x, y[:2]]), tf.ragged.stack([v[:0], v])
-r / x[:, :1], x[:, :1] / r, r - x[:1, :1], r * v[:1], np.float32([[1], [2], [3]]) + r, r < x[:, :1], tf.cast(r, tf.int32) / [[1], [2], [4]]
-tf.ragged.stack([r, r]) + t[:, :1, :1], tf.ragged.stack([r, r]) * x[:, :1], tf.ragged.stack([r, r]) - t[:, :, :1], tf.RaggedTensor.from_tensor(x) / y
+r / x[:, :1], x[:, :1] / r, r - x[:1, :1], r * v[:1], [[1.0], [2.0], [3.0]] + r, r < x[:, :1], x[:, :1] < r, x[:, :1] + r, x[:, :1] * r, tf.cast(r, tf.int32) / [[1], [2], [4]]
+tf.ragged.stack([r, r]) + t[:, :1, :1], (tf.ragged.stack([r, r]) * x[:, :1]).values, tf.ragged.stack([r, r]) - t[:, :, :1], tf.RaggedTensor.from_tensor(x) / y
 tf.function(lambda a, b: a / b, [tf.RaggedTensorSpec([None, None]), tf.TensorSpec([None, None])])(r, x[:, :1])
 tf.ragged.boolean_mask(x, mask), tf.ragged.map_flat_values(tf.square, r), tf.gather(v, tf.cast(r, tf.int32))
 tf.ragged.row_splits_to_segment_ids([0, 2, 2, 3]), tf.ragged.segment_ids_to_row_splits([0, 0, 2])

@@ -16,7 +16,7 @@ from tensorlet.graph.context import convert, is_tensor_like, raw
 from tensorlet.graph.inference import dim, static_dims, static_value
 from tensorlet.graph.nest import Expandable
 from tensorlet.graph.specs import IndexedSlicesSpec, RaggedTensorSpec, SparseTensorSpec
-from tensorlet.graph.tensor import Operand, Tensor
+from tensorlet.graph.tensor import OUTRANKING, Operand, Tensor
 
 
 class CompositeTensor(Expandable):
@@ -378,6 +378,7 @@ class RaggedTensor(CompositeTensor):
         return f"<tf.RaggedTensor {self.to_list()}>"
 
 
+OUTRANKING.add(RaggedTensor)
 for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"):
     setattr(RaggedTensor, f"__{_name}__", _on_values(f"__{_name}__"))
     setattr(RaggedTensor, f"__r{_name}__", _on_values(f"__r{_name}__"))

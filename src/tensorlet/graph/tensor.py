@@ -14,6 +14,8 @@ from tensorlet.core.shapes import Dims, TensorShape
 from tensorlet.graph.context import apply, convert
 
 CPU_NAME = "/job:localhost/replica:0/task:0/device:CPU:0"
+# Types whose own operators take over when they stand to the right of a tensor.
+OUTRANKING: set[type] = set()
 
 
 def _unary(op: str, logical: str | None = None) -> Callable[[Any], Tensor]:
@@ -21,7 +23,12 @@ def _unary(op: str, logical: str | None = None) -> Callable[[Any], Tensor]:
 
 
 def _binary(op: str, logical: str | None = None, name: str | None = None) -> Callable[..., Tensor]:
-    return lambda x, y: apply(logical if logical and x.dtype.is_bool else op, x, y, name=name)
+    def operate(x: Any, y: Any) -> Tensor:
+        if type(y) in OUTRANKING:
+            return NotImplemented
+        return apply(logical if logical and x.dtype.is_bool else op, x, y, name=name)
+
+    return operate
 
 
 def _reflected(method: Callable[[Any, Any], Tensor]) -> Callable[[Any, Any], Tensor]:
@@ -29,10 +36,14 @@ def _reflected(method: Callable[[Any, Any], Tensor]) -> Callable[[Any, Any], Ten
 
 
 def _add(x: Any, y: Any) -> Tensor:
+    if type(y) in OUTRANKING:
+        return NotImplemented
     return apply("Add" if x.dtype is dtypes.string else "AddV2", x, y, name="add")
 
 
 def _true_divide(x: Any, y: Any) -> Tensor:
+    if type(y) in OUTRANKING:
+        return NotImplemented
     if x.dtype.is_integer:
         wide = dtypes.float32 if x.dtype.size <= 2 else dtypes.float64
         x, y = (apply("Cast", convert(each, x.dtype), DstT=wide) for each in (x, y))
