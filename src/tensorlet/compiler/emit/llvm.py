@@ -7,6 +7,7 @@ a size is fixed or arrives at run time.
 from __future__ import annotations
 
 import struct
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
@@ -201,9 +202,8 @@ class Function:
         parameters = ", ".join(map(str, self.parameters))
         last = "ret void" if self._result == VOID else "unreachable"
         head = f"define {self.convention}{self._result} @kernel({parameters}) {self.attributes} {{"
-        return "\n".join(
-            [head, *self._entry, *self._lines, last, "}", *self._declarations.values()]
-        )
+        lines = [head, *self._entry, *self._lines, last, "}", *self._declarations.values()]
+        return sys.intern("\n".join(lines))  # a deep model repeats a few of them many times
 
     def emit(self, type: Type, instruction: str, *, at_entry: bool = False) -> Value:
         self._count += 1
