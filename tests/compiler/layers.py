@@ -202,6 +202,14 @@ def narrow_convolutions(draw):
 
 
 @cancelling
+def narrow_groups(draw):
+    groups, depth, width = draw.pick(4, 6, 15, 32), draw.between(2, 8), draw.pick(1, 2, 3, 4, 8)
+    x = draw.normal(draw.free(1, 2), draw.free(40, 60), draw.free(40, 60), groups * depth)
+    filters, finish = draw.normal(3, 3, depth, groups * width), _epilogue(draw, groups * width)
+    return lambda x: finish(tf.nn.conv2d(x, filters / np.float32(4), 1, "SAME")), x
+
+
+@cancelling
 def deep_products(draw):
     """Gradients of weights, which sum over a large batch or many pixels."""
     x = draw.normal(draw.free(2, 20), draw.free(12, 30), draw.free(12, 30), draw.size(1, 12))
@@ -411,6 +419,6 @@ def crop(draw):
 FAMILIES = [
     *(matmul, batch_matmul, einsum, attention, convolution, convolution_gradients, convolution_1d),
     *(wide_3x3, depthwise, depthwise_gradients, inverted_residual, pool, pool_gradient),
-    *(stem, dense_block, crop, narrow_convolutions, deep_products),
+    *(stem, dense_block, crop, narrow_convolutions, narrow_groups, deep_products),
     *(reduction, cumulative_sum, normalization, gather, resize),
 ]

@@ -1,7 +1,7 @@
-"""Fills the vectors of a convolution that has few output channels, with neighbouring pixels.
+"""Fills a narrow convolution's vectors with the channels of neighbouring pixels or groups.
 
-Their windows overlap, so one slightly longer window serves them all, under filters that are
-padded with zeros. An infinity or NaN therefore reaches the other pixels of its vector.
+One longer window serves them all, under filters that are padded with zeros. An infinity or NaN
+therefore reaches the others in its vector, though never another image.
 """
 
 from __future__ import annotations
@@ -12,12 +12,29 @@ import numpy as np
 
 from tensorlet.compiler import ir
 from tensorlet.compiler.build import as_view
+from tensorlet.compiler.cpu.target import current_target
 from tensorlet.compiler.layout import peel
 from tensorlet.compiler.symbolic import exact_quotient, hint, is_static, same
 
 _LEAST_WORK = 1 << 18  # vector multiply-adds
 _LEAST_GAIN = 1.2
 _LONE_VECTOR_COST = 1.4  # a tile that is one vector wide loads as often as it multiplies
+
+
+def merge_narrow_groups(patches: ir.View, filters: ir.View) -> ir.View:
+    """The same convolution's filters, in as few groups as fit a vector each."""
+    weights, target = filters.constant(), current_target()
+    if weights is None or target is None or hint(patches.size) < _LEAST_WORK:
+        return filters
+    *taps, depth, channels = weights.shape
+    groups = hint(patches.shape[-1]) // depth
+    if groups < 2 or channels % groups:
+        return filters
+    columns = channels // groups
+    count = max(n for n in range(1, max(target.lanes // columns, 1) + 1) if groups % n == 0)
+    is_own = np.arange(count)[:, None, None] == np.arange(channels) // columns % count
+    merged = np.where(is_own, weights[..., None, :, :], 0)
+    return as_view(merged.reshape(*taps, count * depth, channels), filters.dtype)
 
 
 def widen_convolutions(outputs: Sequence[ir.Node], lanes: int) -> None:

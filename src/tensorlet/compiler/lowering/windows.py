@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from tensorlet.compiler import build, winograd
+from tensorlet.compiler.cpu.widening import merge_narrow_groups
 from tensorlet.compiler.ir import View, expect
 from tensorlet.compiler.layout import peel
 from tensorlet.compiler.lowering.table import FLOAT32, HEAVY, lowers, vector
@@ -118,6 +119,7 @@ def _columns_by_group(x: View, groups: Size) -> View:
 
 
 def _convolved(patches: View, filters: View) -> View:
+    filters = merge_narrow_groups(patches, filters)
     if quicker := winograd.convolve(patches, filters):
         return quicker
     rows = _by_group(patches, filters.shape[-2])
