@@ -47,15 +47,20 @@ def fitted(signature: Signature, given: Mapping[str, Source]) -> dict[str, Eager
     if UNNAMED in given and len(missing) == 1:
         given[missing.pop()] = given.pop(UNNAMED)
     _check_names(specs, [name for name in given if name not in specs], missing)
-    inputs = {}
-    for name, source in given.items():
-        try:
-            array = source(specs[name])
-        except InvalidArgumentError as error:
-            raise InvalidArgumentError(f"Input '{name}': {error}") from None
-        _check_shape(signature, name, array.shape)
-        inputs[name] = EagerTensor(array, specs[name].dtype)
-    return inputs
+    return {
+        name: EagerTensor(checked_array(signature, name, source), specs[name].dtype)
+        for name, source in given.items()
+    }
+
+
+def checked_array(signature: Signature, name: str, source: Source) -> Array:
+    """One input's value, in its dtype and with its shape checked."""
+    try:
+        array = source(signature.structured_input_signature[1][name])
+    except InvalidArgumentError as error:
+        raise InvalidArgumentError(f"Input '{name}': {error}") from None
+    _check_shape(signature, name, array.shape)
+    return array
 
 
 def _check_names(specs: Mapping[str, TensorSpec], unknown: list[str], missing: list[str]) -> None:

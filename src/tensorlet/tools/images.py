@@ -19,6 +19,10 @@ from tensorlet.tools.values import from_array
 _MODES = {1: "L", 3: "RGB", 4: "RGBA"}
 
 
+class NotAnImageError(InvalidArgumentError):
+    pass
+
+
 class _Layout(NamedTuple):
     axes: str  # of n for the batch, h, w, and c for the channels; f for all of them flattened
     height: Dim = None
@@ -26,7 +30,7 @@ class _Layout(NamedTuple):
     channels: Dim = None
 
 
-def _layout(dims: Dims) -> _Layout | None:
+def image_layout(dims: Dims) -> _Layout | None:
     """The most usual arrangement of axes that fits, if possible one with a stated channel axis."""
     if dims is None:
         return _Layout("nhwc", channels=3)
@@ -45,7 +49,7 @@ def image_as_input(
     data: bytes, path: str, spec: TensorSpec, pixel_range: tuple[float, float]
 ) -> tuple[Array, str]:
     """The pixels in the input's size, channels and dtype, and a line that tells what was done."""
-    image, layout = _decoded(data, path), _layout(spec.dims)
+    image, layout = _decoded(data, path), image_layout(spec.dims)
     if layout is None or not (spec.dtype.is_floating or spec.dtype.is_integer):
         wanted = f"{spec.dtype.name} {shapes.show(spec.dims)}"
         raise InvalidArgumentError(f"an image does not fit {wanted}. Pass a .npy file instead.")
@@ -61,7 +65,7 @@ def image_as_input(
     pixels = np.asarray(image).reshape(size[1], size[0], channels)
     if spec.dtype.is_floating:
         low, high = pixel_range
-        pixels = low + pixels * (high - low) / 255
+        pixels = from_array(low + np.arange(256) * (high - low) / 255, spec.dtype).take(pixels)
         remark += f", pixels scaled to {low:g}..{high:g} (--pixel-range)"
     return from_array(_arranged(pixels, layout.axes), spec.dtype), remark
 
@@ -87,7 +91,7 @@ def _decoded(data: bytes, path: str) -> Image.Image:
         limits.IMAGE_PIXELS.check(opened.width * opened.height, path)
         image = ImageOps.exif_transpose(opened)
     except UnidentifiedImageError:
-        raise InvalidArgumentError(
+        raise NotAnImageError(
             f"{path} is not a .npy, .npz, .json or image file. Convert it to one of those."
         ) from None
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:

@@ -47,10 +47,13 @@ def _object(pairs: list[tuple[str, Any]]) -> Any:
     return found
 
 
+decode_json = json.JSONDecoder(object_pairs_hook=_object).decode
+
+
 def parse_literal(text: str) -> Any:
     """A value as JSON or Python writes it; ValueError if it is neither."""
     try:
-        return json.loads(text, object_pairs_hook=_object)
+        return decode_json(text)
     except (ValueError, RecursionError):
         import ast
 
@@ -95,7 +98,7 @@ def from_nested(value: Any, dtype: DType) -> Array:
         shown = "null" if item is None else reprlib.repr(item)
         advice = "Put text in quotes" if kind == "O" else "Write plain numbers, without quotes"
         raise InvalidArgumentError(f"it must be {dtype.name}, but holds {shown}. {advice}.")
-    return _strings(items) if kind == "O" else _numbers(items, dtype)
+    return _strings(items) if kind == "O" else numbers_as(items, dtype)
 
 
 def from_array(array: Array, dtype: DType) -> Array:
@@ -107,7 +110,7 @@ def from_array(array: Array, dtype: DType) -> Array:
             f"it must be {dtype.name}, but is {'string' if is_text else array.dtype.name}.\n"
             f"Check that it is the right array, and save it as array.astype('{target}')."
         )
-    return _strings(array) if dtype is dtypes.string else _numbers(array, dtype)
+    return _strings(array) if dtype is dtypes.string else numbers_as(array, dtype)
 
 
 def _strings(array: Array) -> Array:
@@ -117,7 +120,8 @@ def _strings(array: Array) -> Array:
         raise InvalidArgumentError(f"it holds broken text ({error}).") from None
 
 
-def _numbers(array: Array, dtype: DType) -> Array:
+def numbers_as(array: Array, dtype: DType) -> Array:
+    """Numbers of any kind in another, which may round them but not otherwise change them."""
     if array.dtype == dtype.numpy:
         return np.asarray(array, order="C")
     try:
@@ -139,13 +143,13 @@ def _numbers(array: Array, dtype: DType) -> Array:
 def to_nested(array: Array) -> Any:
     """An array as JSON holds it. A complex number becomes the pair of its parts."""
     if array.dtype.kind == "O":
-        return np.array([*map(_text_or_binary, array.flat)], object).reshape(array.shape).tolist()
+        return np.array([*map(text_or_binary, array.flat)], object).reshape(array.shape).tolist()
     if array.dtype.kind == "c":
         return np.stack([array.real, array.imag], -1).tolist()
     return (array.astype(np.float32) if array.dtype.kind == "V" else array).tolist()
 
 
-def _text_or_binary(data: bytes) -> Any:
+def text_or_binary(data: bytes) -> Any:
     try:
         return data.decode()
     except UnicodeDecodeError:
