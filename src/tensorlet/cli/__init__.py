@@ -21,6 +21,7 @@ COMMANDS = (
     "bench",
     "compile",
     "compat",
+    "batch",
     "cache",
     "serve",
     "daemon",

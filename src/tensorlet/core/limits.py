@@ -33,6 +33,7 @@ GRAPH_NODES = Limit("TENSORLET_MAX_GRAPH_NODES", 2_000_000, "nodes")
 FUNCTION_DEPTH = Limit("TENSORLET_MAX_FUNCTION_DEPTH", 64, "levels of nested functions")
 IMAGE_PIXELS = Limit("TENSORLET_MAX_IMAGE_PIXELS", 1 << 28, "pixels")
 MODEL_BYTES = Limit("TENSORLET_MAX_MODEL_BYTES", 32 << 30, "bytes")  # fetched, or unpacked
+ROW_BYTES = Limit("TENSORLET_MAX_ROW_BYTES", 128 << 20, "bytes")  # of a line or image to score
 ARCHIVE_MEMBERS = Limit("TENSORLET_MAX_ARCHIVE_MEMBERS", 100_000, "files and folders")
 
 # Reading the environment costs more than a small kernel does.

@@ -1,0 +1,222 @@
+"""The output folder: its parts, and the record of how each came to be.
+
+Every part has a receipt in a hidden folder, written before the part appears and removed after it
+has gone. So a file without a receipt is never ours to touch, and a part is believed only if it
+still has the hash that its receipt gives. A receipt is a line of JSON, followed by one for each of
+the part's rejected rows.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO, NamedTuple
+
+import xxhash
+
+from tensorlet.core import urls
+from tensorlet.core.errors import AbortedError, AlreadyExistsError, FailedPreconditionError
+from tensorlet.formats.files import op_errors, write_whole
+from tensorlet.storage.filesystem import entries, filesystem, find, is_folder
+from tensorlet.storage.streams import blocks, open_stream
+from tensorlet.tools.batch.chunks import Chunk
+from tensorlet.tools.batch.sources import PART_NAME, Source
+
+_VERSION = 1
+_RECORD, _RECEIPT, _DRAFT, _SUCCESS = ".tensorlet-batch", ".receipt", "draft-", "_SUCCESS"
+
+
+class Reject(NamedTuple):
+    file: str
+    line: int | None
+    cause: str
+    row: str
+
+    def text(self, unit: str) -> str:
+        return f"{self.file}{f', {unit} {self.line}' if self.line else ''}: {self.cause}."
+
+
+class Receipt(NamedTuple):
+    job: str  # the job's key
+    source: str  # see `origin`
+    source_number: int
+    source_stamp: str
+    number: int  # of the chunk within its source
+    chunk_digest: str
+    is_last: bool
+    weight: float
+    rows: int
+    rejected: int
+    output_digest: str  # empty if there are no rows, and so no file
+
+
+def origin(source: Source) -> str:
+    return urls.without_credentials(source.path)
+
+
+class OutputFolder:
+    def __init__(self, path: str, output_format: str) -> None:
+        self.path, self._format = path, output_format
+        self._record = urls.join(path, _RECORD)
+
+    def name_of(self, receipt: Receipt) -> str:
+        """Names sort as the rows of the data do."""
+        return f"part-{receipt.source_number:06}-{receipt.number:06}.{self._format}"
+
+    def _part(self, name: str) -> str:
+        return urls.join(self.path, name)
+
+    def _receipt(self, name: str) -> str:
+        return urls.join(self._record, name + _RECEIPT)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Make the folder ready, and keep other runs on this machine out of it."""
+        if find(self.path) and not is_folder(self.path):
+            raise AlreadyExistsError(f"{self.path} is a file. --output names a folder.")
+        self._check_ownership()
+        with op_errors(self.path):
+            filesystem(self.path).makedirs(self._record)
+        with self._locked():
+            self._remove_drafts()
+            yield
+
+    def _check_ownership(self) -> None:
+        receipts = entries(self._record) if is_folder(self._record) else None
+        for name in sorted(entries(self.path)) if is_folder(self.path) else ():
+            is_foreign = PART_NAME.fullmatch(name) and name + _RECEIPT not in (receipts or ())
+            if is_foreign or (name == _SUCCESS and receipts is None):
+                raise AlreadyExistsError(
+                    f"{self._part(name)} is in the way, and there is no record of writing it.\n"
+                    "Move it, or choose another --output."
+                )
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        if urls.is_remote(self.path):
+            yield
+            return
+        with op_errors(self._record):
+            lock = open(os.path.join(self._record, "lock"), "wb")  # noqa: SIM115
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise AbortedError(f"Another run is writing to {self.path}.") from None
+            yield
+
+    def _remove_drafts(self) -> None:
+        for name in entries(self._record):
+            if name.startswith(_DRAFT) or f"{_RECEIPT}.tempstate" in name:
+                _remove(urls.join(self._record, name))
+
+    def is_reachable(self) -> bool:
+        """Whether this process sees the folder that the run claimed."""
+        return is_folder(self._record)
+
+    def receipts(self) -> dict[str, Receipt | None]:
+        """By part. One that is damaged gives None."""
+        names = [name.removesuffix(_RECEIPT) for name in sorted(entries(self._record))]
+        return {name: self._read(name) for name in names if PART_NAME.fullmatch(name)}
+
+    def _read(self, name: str) -> Receipt | None:
+        with op_errors(path := self._receipt(name)), open_stream(path, "rb") as file:
+            line = file.readline()
+        with suppress(ValueError, TypeError, KeyError, AttributeError):
+            fields = json.loads(line)
+            if fields.pop("version") > _VERSION:
+                raise FailedPreconditionError(
+                    f"A later tensorlet wrote {self.path}. Upgrade, or choose another --output."
+                )
+            return Receipt(**fields)
+        return None
+
+    def rejects(self, receipt: Receipt) -> Iterator[Reject]:
+        with op_errors(path := self._receipt(self.name_of(receipt))), open_stream(path, "rb") as f:
+            f.readline()
+            yield from (Reject(*json.loads(line)) for line in f)
+
+    def _write(self, receipt: Receipt, rejects: Iterable[Reject]) -> None:
+        lines = [{"version": _VERSION, **receipt._asdict()}, *rejects]
+        write_whole(self._receipt(self.name_of(receipt)), map(_json_line, lines))
+
+    def is_intact(self, receipt: Receipt) -> bool:
+        path = self._part(self.name_of(receipt))
+        if (_digest(path) if find(path) else "") != receipt.output_digest:
+            return False
+        with suppress(ValueError, TypeError):
+            return not receipt.rejected or sum(1 for _ in self.rejects(receipt)) == receipt.rejected
+        return False
+
+    @contextmanager
+    def draft(self) -> Iterator[IO[bytes]]:
+        """A local file for a part, out of sight until it is published."""
+        place = tempfile.gettempdir() if urls.is_remote(self.path) else self._record
+        path = os.path.join(place, f"{_DRAFT}{os.urandom(8).hex()}")
+        try:
+            with op_errors(self.path), open(path, "xb") as file:
+                yield file
+        finally:
+            _remove(path)
+
+    def publish(
+        self, draft: IO[bytes], chunk: Chunk, job_key: str, rejects: Sequence[Reject]
+    ) -> Receipt:
+        """A chunk always takes the same name, so publishing it twice doubles nothing."""
+        draft.flush()
+        source, rows = chunk.source, len(chunk.records) - len(rejects)
+        receipt = Receipt(
+            *(job_key, origin(source), source.number, source.stamp),
+            *(chunk.number, chunk.digest, chunk.is_last, chunk.weight),
+            *(rows, len(rejects), _digest(draft.name) if rows else ""),
+        )
+        self._write(receipt, rejects)
+        part = self._part(self.name_of(receipt))
+        if rows and urls.is_remote(part):
+            write_whole(part, blocks(draft.name))
+        elif rows:
+            os.fsync(draft.fileno())
+            os.replace(draft.name, part)
+        return receipt
+
+    def amend(self, old: Receipt, new: Receipt) -> None:
+        """Give a part a new receipt, and with it perhaps a new name, which must be free."""
+        before, after = self.name_of(old), self.name_of(new)
+        self._write(new, self.rejects(old))
+        if before != after:
+            if old.rows:
+                with op_errors(self.path):
+                    filesystem(self.path).rename(self._part(before), self._part(after))
+            _remove(self._receipt(before))
+
+    def remove(self, name: str) -> None:
+        _remove(self._part(name))
+        _remove(self._receipt(name))
+
+    def mark_unfinished(self) -> None:
+        _remove(self._part(_SUCCESS))
+
+    def mark_finished(self) -> None:
+        self._remove_drafts()  # of workers that were lost
+        with op_errors(self.path), open_stream(self._part(_SUCCESS), "wb"):
+            pass
+
+
+def _json_line(value: object) -> bytes:
+    return f"{json.dumps(value)}\n".encode()
+
+
+def _digest(path: str) -> str:
+    found = xxhash.xxh3_128()
+    for block in blocks(path):
+        found.update(block)
+    return found.hexdigest()
+
+
+def _remove(path: str) -> None:
+    with op_errors(path), suppress(FileNotFoundError):
+        filesystem(path).remove(path)

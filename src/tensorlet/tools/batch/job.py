@@ -1,0 +1,63 @@
+"""All that is settled before scoring starts, as data that can be sent to other processes."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from tensorlet.core.dtypes import Array
+from tensorlet.formats.locations import local_checkpoint, local_model
+from tensorlet.storage.cache import digest, file_digest
+from tensorlet.tools.batch.chunks import PART_BYTES, Chunk
+from tensorlet.tools.batch.readers.base import Reader
+from tensorlet.tools.batch.request import PART_ROWS, BatchRequest
+from tensorlet.tools.batch.sources import Source
+from tensorlet.tools.requests import ModelChoice
+from tensorlet.tools.stamps import stamp
+
+
+class Job(NamedTuple):
+    model: ModelChoice
+    model_digest: str
+    request: BatchRequest
+    reader: Reader
+    feeds: Mapping[str, tuple[str, ...]]  # each input's columns
+    unbatched: tuple[str, ...]  # the inputs that take one row, without a batch axis
+    constants: Mapping[str, Array]  # the inputs that are the same for all rows
+    pixel_range: tuple[float, float]
+    kept: Mapping[str, str]  # by its name in the output, each kept column
+    kept_types: Mapping[str, Any] = {}  # for Parquet
+    text_outputs: tuple[str, ...] = ()  # the strings that Parquet holds as text, not as bytes
+
+    @property
+    def columns(self) -> list[str]:
+        fed = [name for names in self.feeds.values() for name in names]
+        return list(dict.fromkeys([*fed, *self.kept.values()]))
+
+    def chunks(self, source: Source) -> Iterator[Chunk]:
+        return self.reader.chunks(source, self.columns, self.request.part_rows or PART_ROWS)
+
+    def key(self) -> str:
+        """A hash of all but the data that a part's contents depend on."""
+        model, request = self.model, self.request
+        facts = (
+            (self.model_digest, model.signature, model.tags, model.fetches),
+            (type(self.reader).__name__, self.reader.facts(), request.encoding),
+            (request.decimal_comma, self.pixel_range, sorted(self.feeds.items())),
+            sorted((name, a.shape, a.tolist()) for name, a in self.constants.items()),
+            (self.unbatched, request.batch_size, request.part_rows or PART_ROWS, PART_BYTES),
+            (request.output_format, list(self.kept.items()), self.text_outputs),
+            list(map(str, self.kept_types.values())),
+        )
+        return digest(ascii(facts).encode())
+
+
+def model_digest(path: str) -> str:
+    """A hash of a model's files, wherever they lie."""
+    files = {entry[0] for entry in stamp(local_model(path))}
+    if path.endswith(".meta"):  # a remote checkpoint is fetched apart from its graph
+        files.update(glob.glob(f"{glob.escape(local_checkpoint(path.removesuffix('.meta')))}.*"))
+    found = {(os.path.basename(f) * (len(files) > 1), file_digest(f)) for f in files}
+    return digest(ascii(sorted(found)).encode())

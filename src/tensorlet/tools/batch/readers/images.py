@@ -1,0 +1,56 @@
+"""Image files, each a row of its path and its contents."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from tensorlet.core import limits, urls
+from tensorlet.core.errors import OpError, UnavailableError
+from tensorlet.formats.files import read_stored
+from tensorlet.tools.batch.chunks import Cells, Chunk, Faults
+from tensorlet.tools.batch.readers.base import Reader
+from tensorlet.tools.batch.request import BatchRequest
+from tensorlet.tools.batch.sources import File, Source, common_folder
+
+PATH, IMAGE = "path", "image"
+
+
+class ImageReader(Reader):
+    def __init__(self, request: BatchRequest) -> None:
+        super().__init__(request)
+        self._folder = common_folder(request.data)
+
+    def columns(
+        self, source: Source, wanted: Collection[str], note: Callable[[str], None]
+    ) -> list[str] | None:
+        return [PATH, IMAGE]
+
+    def chunks(self, source: Source, columns: Sequence[str], most_rows: int) -> Iterator[Chunk]:
+        files, size = list(source.files), source.size
+        yield Chunk(source, 0, files, range(len(files)), size, size, source.stamp, is_last=True)
+
+    def parse(
+        self, chunk: Chunk, records: list[File], columns: Sequence[str], faults: Faults
+    ) -> dict[str, Cells]:
+        contents: list[bytes | None] = [None] * len(records)
+        for index, file in enumerate(records if IMAGE in columns else ()):
+            try:
+                limits.ROW_BYTES.check(file.entry.size or 0, "it")
+                contents[index] = read_stored(file.path)
+            except UnavailableError:  # the store's fault, not the image's
+                raise
+            except OpError as error:
+                faults[index] = error.message.removeprefix(f"{file.path}: ")
+        return {PATH: list(map(self._relative, records)), IMAGE: contents}
+
+    def _relative(self, file: File) -> str:
+        return urls.without_credentials(urls.without_query(file.path).removeprefix(self._folder))
+
+    def original(self, chunk: Chunk, row: int) -> str:
+        return self._relative(chunk.records[row])
+
+    def place(self, chunk: Chunk, row: int) -> tuple[str, int | None]:
+        return chunk.records[row].name, None
+
+    def facts(self) -> object:
+        return self._folder

@@ -1,0 +1,96 @@
+"""TFRecord. Its columns are each Example's features, and the serialized record itself."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from google.protobuf.message import DecodeError
+
+from tensorlet.core.errors import DataLossError
+from tensorlet.formats.example_pb2 import Example
+from tensorlet.formats.records import read_records
+from tensorlet.tools.batch.chunks import Cells, Chunk, Faults, chunked
+from tensorlet.tools.batch.readers.base import SURVEYED_RECORDS, Reader, compression
+from tensorlet.tools.batch.sources import Source
+
+RECORD = "@record"
+
+
+class RecordReader(Reader):
+    unit = "record"
+    # An Example cannot tell a value from a list of one. These features have had other lengths.
+    _lists: frozenset[str] = frozenset()
+
+    def columns(
+        self, source: Source, wanted: Collection[str], note: Callable[[str], None]
+    ) -> list[str] | None:
+        records = next(self.chunks(source, (), SURVEYED_RECORDS)).records
+        lengths = {
+            (name, len(_values(features[name])))
+            for features in _features(records, {})
+            for name in features
+        }
+        self._lists = frozenset(name for name, length in lengths if length != 1)
+        return [*sorted({name for name, _ in lengths}), RECORD] if records else None
+
+    def chunks(self, source: Source, columns: Sequence[str], most_rows: int) -> Iterator[Chunk]:
+        return chunked(source, _numbered_records(source), most_rows)
+
+    def parse(
+        self, chunk: Chunk, records: list[bytes], columns: Sequence[str], faults: Faults
+    ) -> dict[str, Cells]:
+        rows = list(_features(records, faults)) if set(columns) != {RECORD} else []
+        return {
+            name: records if name == RECORD else [self._cell(row, name) for row in rows]
+            for name in columns
+        }
+
+    def _cell(self, features: Any, name: str) -> Any:
+        if name not in features:
+            return None
+        values = _values(features[name])[:]
+        if values and isinstance(values[0], bytes):
+            values = list(map(_text_if_possible, values))
+        return values[0] if len(values) == 1 and name not in self._lists else values
+
+    def original(self, chunk: Chunk, row: int) -> str:
+        return base64.b64encode(chunk.records[row]).decode()
+
+    def facts(self) -> object:
+        return sorted(self._lists)
+
+
+def _numbered_records(source: Source) -> Iterator[tuple[int, bytes]]:
+    number = 0
+    try:
+        records = chain.from_iterable(read_records(source.path, compression(source)))
+        for number, record in enumerate(records, 1):
+            yield number, record
+    except DataLossError as error:
+        cause = error.message.replace("pass compression_type='GZIP'", "end its name in .gz")
+        cause = cause.replace("pass compression_type='ZLIB'", "end its name in .zlib")
+        raise DataLossError(f"{source.name}, record {number + 1}: {cause}") from None
+
+
+def _features(records: list[bytes], faults: Faults) -> Iterator[Any]:
+    for index, record in enumerate(records):
+        try:
+            yield Example.FromString(record).features.feature
+        except DecodeError:
+            faults[index] = "it is not a serialized Example"
+            yield {}
+
+
+def _values(feature: Any) -> Any:
+    kind = feature.WhichOneof("kind")
+    return getattr(feature, kind).value if kind else []
+
+
+def _text_if_possible(data: bytes) -> str | bytes:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data

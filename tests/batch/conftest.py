@@ -1,0 +1,33 @@
+import pytest
+
+from tensorlet.cli import main
+from tests.batch.models import read_rows, save_model
+from tests.cli.conftest import Outcome
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    save_model(path := tmp_path_factory.mktemp("batch") / "model")
+    return path
+
+
+@pytest.fixture
+def batch(capsys, model, tmp_path, monkeypatch):
+    """Runs the command in a folder of its own, with `out` for its output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, *more, model=model):
+        status = main(["batch", str(model), "--output", "out", *line.split(), *more])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def scored(batch):
+    def run(line, *more, **options):
+        outcome = batch(line, *more, **options)
+        assert outcome.status == 0, outcome.err
+        return read_rows()
+
+    return run
