@@ -117,6 +117,13 @@ def test_each_element_is_processed_once_and_every_worker_takes_part(cluster):
     assert psutil.Process().pid not in threads
 
 
+def test_random_and_writing_stages_keep_their_meaning(cluster):
+    count, numbers = tf.Variable(0), tf.data.Dataset.range(40)
+    noise = numbers.map(lambda n: tf.random.uniform([], seed=1, dtype=tf.float64))
+    spread = cluster.distribute(noise.map(lambda x: (x, count.assign_add(1))))
+    assert len({x for _ in range(2) for x, _ in spread.as_numpy_iterator()}) == count.numpy() == 80
+
+
 def test_the_elements_before_a_bad_one_are_given(cluster):
     found = []
     with pytest.raises(tf.errors.InvalidArgumentError, match="GatherV2"):

@@ -46,6 +46,21 @@ def test_an_error_names_its_op_and_spoils_nothing(devices):
         assert_array_equal(x + 1, [2, 3])
 
 
+def test_seeds_give_the_hosts_numbers(devices):
+    def draw():
+        tf.random.set_seed(3)
+        return [
+            tf.random.uniform([2], seed=1),
+            tf.random.uniform([2], seed=1),
+            tf.random.normal([2]),
+        ]
+
+    try:
+        assert_array_equal([on(devices[0], draw), on(devices[0], draw)], [draw()] * 2)
+    finally:
+        tf.random.set_seed(None)
+
+
 def test_variables_are_written_where_they_live(devices, tmp_path):
     v = on(devices[0], tf.Variable, [1.0, 2.0, 3.0])
     on(devices[1], v.assign_add, [1.0, 1.0, 1.0])
@@ -280,6 +295,21 @@ def assert_trains_as_one_process(devices, make_network, style, **options):
         assert_array_equal(copies[0], copies[1])
         assert_allclose(copies[0], weight, 1e-4, 1e-5)
         assert not np.allclose(weight, initial)
+
+
+def test_a_mirrored_model_is_saved_and_restored_as_a_plain_one(devices, tmp_path):
+    strategy, inputs = tf.distribute.MirroredStrategy(devices), (normal(2, 4), np.array([1, 5]))
+    with strategy.scope():
+        mirrored = Network()
+    plain = Network()
+    plain.weights[2].assign(normal(8))
+    path = tf.train.Checkpoint(model=plain).save(tmp_path / "state")
+    tf.train.Checkpoint(model=mirrored).restore(path)
+    for each in strategy.experimental_local_results(mirrored.weights[2]):
+        assert_array_equal(each, plain.weights[2])
+    tf.saved_model.save(mirrored, tmp_path / "model")
+    for model in (mirrored, tf.saved_model.load(tmp_path / "model")):
+        assert_allclose(model(*inputs), plain(*inputs), 1e-4, 1e-5)
 
 
 def test_data_parallel_fine_tuning_matches_one_process(devices, saved):

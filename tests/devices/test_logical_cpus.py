@@ -1,7 +1,9 @@
+import random
 import subprocess
 import sys
 import threading
 import types
+from functools import partial
 
 import numpy as np
 import pytest
@@ -117,6 +119,67 @@ def test_data_parallel_training_matches_one_process(devices, style):
 
 def test_the_host_may_be_a_replica(devices):
     assert_trains_as_one_process([HOST, devices[0]], Network, "function around")
+
+
+def test_a_training_step_is_a_few_functions_and_replicas_start_together(devices, monkeypatch):
+    strategy, started = tf.distribute.MirroredStrategy(devices), []
+    with strategy.scope():
+        weight, seen, optimizer = tf.Variable(1.0), tf.Variable(0.0), tf.optimizers.Adam()
+
+    def step():
+        with tf.GradientTape() as tape:
+            loss = tf.debugging.check_numerics(weight * weight, "loss")
+        seen.assign_add(loss)
+        optimizer.apply([tape.gradient(loss, weight)], [weight])
+
+    def take(device, buffers):
+        started.append(devices.index(device.name))
+        return buffers
+
+    function = tf.function(lambda: strategy.run(step))
+    function()
+    monkeypatch.setattr(device_list.LogicalCPU, "take", take)
+    function()
+    assert started == [0, 1, 0, 0, 1]  # the gradients, their sum, and the updates
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_placement_computes_what_the_host_does(devices, seed):
+    def run(places):
+        choose, place = random.Random(seed), random.Random(seed)
+        variables = [on(place.choice(places), tf.Variable, n) for n in range(3)]
+
+        def block(values, depth):
+            for _ in range(12 >> depth):
+                v, x, y = choose.choice(variables), choose.choice(values), choose.choice(values)
+
+                def inner(x):
+                    return block([x], depth + 1)[-1]
+
+                with tf.device(place.choice([*places, ""])):
+                    match choose.randrange(7 if depth < 2 else 4):
+                        case 0:
+                            values.append((x * 3 + y) % 101)
+                        case 1:
+                            values.append(v + x)
+                        case 2:
+                            v.assign(x % 101)
+                        case 3:
+                            v.assign_add(y % 7)
+                        case 4:
+                            values.append(tf.cond(x > y, partial(inner, x), partial(inner, y)))
+                        case 5:
+                            values.append(tf.function(inner)(x))
+                        case 6:
+                            values += tf.while_loop(
+                                lambda x: True, lambda x: [inner(x)], [x], maximum_iterations=2
+                            )
+            return values
+
+        function = tf.function(lambda x: block([x], 0))
+        return [*function(tf.constant(5)), *function(tf.constant(8)), *variables]
+
+    assert_array_equal(run([HOST, *devices]), run([HOST]))
 
 
 def test_all_reduce_has_a_gradient(devices):

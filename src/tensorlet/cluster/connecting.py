@@ -6,7 +6,7 @@ import atexit
 import operator
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # Dropped values are gathered for this long, so that one call frees many.
 _FREEING_SECONDS = 0.02
+_DYING_SECONDS = 2
 _ONE_CLUSTER = threading.Lock()
 
 
@@ -119,6 +120,11 @@ def _end(ray: Any, device: RemoteDevice) -> None:
     device.unavailable = "has been closed"
     if ray.is_initialized():
         ray.kill(device.actor)
+        # It dies a moment later, and a call fails only then.
+        deadline = time.monotonic() + _DYING_SECONDS
+        with suppress(ray.exceptions.RayError):
+            while (left := deadline - time.monotonic()) > 0:
+                ray.get(device.actor.describe.remote(), timeout=left)
     device.actor = None
 
 

@@ -23,6 +23,7 @@ from tensorlet.graph.graph import Function
 from tensorlet.graph.registry import BoundKernel, Op
 from tensorlet.graph.signature import Attrs
 from tensorlet.graph.site import Resources
+from tensorlet.ops import philox
 from tensorlet.ops.variables import Cell
 from tensorlet.runtime.devices import Buffer, Device
 
@@ -131,6 +132,7 @@ class RemoteDevice(Device):
         self.unavailable = ""  # why, once it is
         self._outstanding = _Outstanding()
         self._loans: weakref.WeakKeyDictionary[Cell, _Loan] = weakref.WeakKeyDictionary()
+        self._streams = philox.streams_token()
         self._lending = threading.RLock()
 
     def check_open(self) -> None:
@@ -160,6 +162,11 @@ class RemoteDevice(Device):
         """Have the worker call the message's first item with the others, and send the result."""
         self.check_open()
         return Reply(self, self.actor.ask.remote(dumps(message)))
+
+    def hold(self, value: Any) -> Reference:
+        """Have the worker keep a copy of a value."""
+        self.call([worker.same, value], [reference := Reference(self)])
+        return reference
 
     def put(self, array: Array) -> Buffer:
         if array.nbytes <= _MOST_INLINE_BYTES:
@@ -215,6 +222,9 @@ class RemoteDevice(Device):
             return loan.copy
 
     def _start(self, kernel: Any, operands: Sequence[Any], count: int) -> list[Any]:
+        if self._streams is not (token := philox.streams_token()):  # `set_seed` has been called
+            self._streams = token
+            self.call([worker.restart_streams])
         foreign: dict[RemoteDevice, dict[Reference, None]] = {}
         for each in operands:
             if isinstance(each, Reference) and each.device is not self:

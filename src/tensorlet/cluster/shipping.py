@@ -12,12 +12,9 @@ from typing import Any
 
 from ray import cloudpickle
 
-from tensorlet.core.dtypes import DType
-from tensorlet.core.shapes import Dims
 from tensorlet.graph.graph import Body, Function, Graph, SymbolicTensor
 from tensorlet.graph.registry import Op, lookup
 from tensorlet.graph.site import Resources
-from tensorlet.graph.tensor import EagerTensor
 from tensorlet.ops.variables import Cell
 
 # Of the private attributes, only these bear on running a node.
@@ -26,7 +23,11 @@ Reducer = Callable[[Any], tuple[Any, ...]]
 
 
 def dumps(value: Any, reduce_cell: Reducer | None = None) -> bytes:
-    """`reduce_cell` pickles references to variables. Without it, they go as copies."""
+    """`reduce_cell` pickles references to variables, for a function that a device will run.
+
+    Without it, as for an input pipeline, variables go as copies. Random ops then lose their seeds,
+    since all the workers would draw the same numbers.
+    """
     file = io.BytesIO()
     _Pickler(file, reduce_cell).dump(value)
     return file.getvalue()
@@ -49,7 +50,14 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return Cell, (value.dtype, value.dims, value.value, value.name)
         if isinstance(value, Function):
             # In two steps, since a function may refer to itself.
-            return Function, (value.name, None), _flat(value), None, None, _fill
+            return (
+                Function,
+                (value.name, None),
+                _flat(value, bool(self._reduce_cell)),
+                None,
+                None,
+                _fill,
+            )
         if isinstance(value, Resources):
             # A device's functions name no resources. A loaded model's own objects stay behind.
             shared = {} if self._reduce_cell else value.shared
@@ -57,18 +65,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return Resources, (value.readable, value.writable, kept)
         if isinstance(value, Op):
             return lookup, (value.name,)
-        if isinstance(value, SymbolicTensor):
-            return _stand_in, (value.dtype, value.dims)
-        if isinstance(value, EagerTensor):
-            return EagerTensor, (value.array, value.dtype)
         return super().reducer_override(value)
 
 
-def _stand_in(dtype: DType, dims: Dims) -> SymbolicTensor:
-    return Graph().placeholder(dtype, dims)
-
-
-def _flat(function: Function) -> tuple[Any, ...]:
+def _flat(function: Function, keeps_seeds: bool) -> tuple[Any, ...]:
     body = function.body
     fed = {tensor: (None, index) for index, tensor in enumerate(body.inputs)}
     supplied = {tensor.node for tensor in fed if not tensor.node.inputs}
@@ -82,7 +82,8 @@ def _flat(function: Function) -> tuple[Any, ...]:
         return [numbers[node] for node in some if node in numbers]
 
     def kept(attrs: Any) -> dict[str, Any]:
-        return {name: each for name, each in attrs.items() if name[0] != "_" or name in _KEPT}
+        found = {name: each for name, each in attrs.items() if name[0] != "_" or name in _KEPT}
+        return found if keeps_seeds or "seed2" not in found else found | {"seed": 0, "seed2": 0}
 
     inputs = [
         {

@@ -17,6 +17,7 @@ from tensorlet.graph.context import eager_context
 from tensorlet.graph.graph import Function
 from tensorlet.graph.registry import BoundKernel, Op
 from tensorlet.graph.signature import Attrs
+from tensorlet.ops import philox
 from tensorlet.ops.variables import Cell
 from tensorlet.runtime.devices import CPU
 
@@ -96,6 +97,11 @@ def execute(op: Op, attrs: Attrs, name: str | None, *arrays: Any) -> list[Any]:
 def run(kernel: BoundKernel, operands: Sequence[Any], *fetched: Any) -> list[Any]:
     """An operand that is a number is the position of one of the fetched values."""
     return kernel(*[fetched[each] if type(each) is int else each for each in operands])
+
+
+def restart_streams() -> list[Any]:
+    philox.restart_streams()
+    return []
 
 
 def new_cell(*description: Any) -> list[Cell]:

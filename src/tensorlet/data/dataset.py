@@ -60,10 +60,10 @@ class Dataset:
             steps.insert(0, (stage, values))
         return scope.spread(source._start(scope), steps)
 
-    def _for_each_row(self, stage: Function, *operands: Tensor, **known: Any) -> Dataset:
+    def _for_each_row(self, stage: Function, traced: Traced, **known: Any) -> Dataset:
         """`_then`, for a stage that gives the same rows if it is run on its input in parts."""
-        dataset = self._then(stage, *operands, **known)
-        dataset._rowwise = self, stage
+        dataset = self._then(stage, *traced.captures, **known)
+        dataset._rowwise = None if traced.writes else (self, stage)
         return dataset
 
     def _then(
@@ -245,7 +245,7 @@ class Dataset:
             return map(function, rows)
 
         spec = elements.spec_of(traced.result)
-        return self._for_each_row(stage, *traced.captures, size=self._size, spec=spec)
+        return self._for_each_row(stage, traced, size=self._size, spec=spec)
 
     def _selected(self, select: Function, predicate: Function) -> Dataset:
         traced = Traced(predicate, self.element_spec)
@@ -264,7 +264,9 @@ class Dataset:
 
             return select(holds, rows)
 
-        return (self._for_each_row if select is filter else self._then)(stage, *traced.captures)
+        if select is filter:
+            return self._for_each_row(stage, traced)
+        return self._then(stage, *traced.captures)
 
     def filter(self, predicate: Function, name: Name = None) -> Dataset:
         """The elements for which `predicate` is true."""

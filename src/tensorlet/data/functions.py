@@ -16,6 +16,7 @@ from tensorlet.data import elements
 from tensorlet.data.elements import Row
 from tensorlet.graph.context import eager_context
 from tensorlet.graph.function_graph import FunctionGraph, repack
+from tensorlet.graph.registry import Effect
 from tensorlet.graph.tensor import Tensor
 from tensorlet.runtime.eager import array_of
 
@@ -44,6 +45,14 @@ class Traced:
         self.result = graph.trace(function, *(element if type(spec) is tuple else [element]))
         self.captures = list(graph.captures)
         self._function, self._arrays = graph.to_function(), elements.array_maker(spec)
+
+    @property
+    def writes(self) -> bool:
+        return Effect.WRITE in self._function.effects
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only what `bind` needs: the rest may be of the user's own classes."""
+        return {"_function": self._function, "_arrays": self._arrays}
 
     def bind(self, captured: Iterable[Array]) -> Callable[[Row], list[Array]]:
         """The function on rows, given the values of its `captures`."""

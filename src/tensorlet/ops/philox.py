@@ -89,6 +89,11 @@ def restart_streams() -> None:
     _Streams.token = object()
 
 
+def streams_token() -> object:
+    """A new object after each restart."""
+    return _Streams.token
+
+
 def reserve(site: Site, seed: int, seed2: int, blocks: int) -> Philox:
     """The position of a seeded node's stream, which then moves on by `blocks`."""
     with _Streams.lock:

@@ -15,7 +15,7 @@ from tensorlet.core.dtypes import Array
 from tensorlet.core.errors import OpError
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.context import eager_context
-from tensorlet.runtime.devices import Buffer, Device
+from tensorlet.runtime.devices import Buffer, Device, device_of
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -29,11 +29,17 @@ _MOST_QUEUED = 64
 class Pending(Buffer):
     """A result that may not be there yet. Reading it waits, and raises if its op has failed."""
 
-    def __init__(self, future: Future[list[Any]], index: int, device: Device, dims: Dims) -> None:
-        self._future, self._index, self.device, self._dims = future, index, device, dims
+    def __init__(
+        self, future: Future[list[Any]], index: int, device: Device | None, dims: Dims
+    ) -> None:
+        self._future, self._index, self._device, self._dims = future, index, device, dims
 
     def result(self) -> Any:
         return self._future.result()[self._index]
+
+    @property
+    def device(self) -> Device:  # type: ignore[override]
+        return self._device or device_of(self.result())
 
     @property
     def shape(self) -> Any:  # type: ignore[override]
@@ -75,7 +81,7 @@ class Executor:
         work: Work,
         buffers: Sequence[Any],
         devices: Iterable[Device],
-        outputs: Iterable[tuple[Device, Dims]],
+        outputs: Iterable[tuple[Device | None, Dims]],
     ) -> list[Any]:
         """`devices` are those that the work uses, and `outputs` what is known of its results."""
         queued = self._queued

@@ -188,7 +188,7 @@ def _execute(
     work: Work,
     buffers: Sequence[Any],
     devices: Iterable[Device],
-    outputs: Iterable[tuple[Device, Dims]],
+    outputs: Iterable[tuple[Device | None, Dims]],
     made: Sequence[DType],
 ) -> list[Any]:
     if executor := EXECUTOR.get():

@@ -10,7 +10,6 @@ from tensorlet.compiler.passes.folding import constant_value
 from tensorlet.compiler.passes.functions import (
     CALLS,
     FORWARDS,
-    MUST_RUN,
     STRUCTURED,
     PassedThrough,
     functions_of,
@@ -32,6 +31,7 @@ from tensorlet.runtime.devices import CPU, Device, device_of
 from tensorlet.runtime.packing import COMPOSITE, own_handle
 
 Edges = list[SymbolicTensor]
+WORLD = object()  # files and the terminal, as if they were one resource
 
 
 def has_scopes(function: Function) -> bool:
@@ -70,13 +70,14 @@ def home(op: Op, attrs: Attrs, held: Sequence[Any], wanted: Device, lends: bool)
 class Place(NamedTuple):
     """Where a node runs. A branch or loop that has several devices is stepped through by the host.
 
-    `reads` and `writes` hold its variables, and None for any other state.
+    `reads` and `writes` hold the `id` of each resource, or of WORLD; None stands for any.
     """
 
     devices: frozenset[Device]
     scope: str
-    reads: frozenset[Cell | None] = frozenset()
-    writes: frozenset[Cell | None] = frozenset()
+    reads: frozenset[int | None] = frozenset()
+    writes: frozenset[int | None] = frozenset()
+    asserts: bool = False
 
 
 class PlacedBody:
@@ -164,8 +165,8 @@ class PlacedBody:
             if tensor.dtype is dtypes.resource:
                 handle = constant_value(tensor)
                 if handle is not None and (own := own_handle(handle, device, writes)) is not handle:
-                    node.inputs[index] = self._handle(handle := own)
-                held.append(None if handle is None or handle.size != 1 else handle.item())
+                    node.inputs[index] = self._handle(own)
+                held.append(_held(node.inputs[index]))
         return held
 
     def _place(self, node: Node, scope: str) -> None:
@@ -173,13 +174,16 @@ class PlacedBody:
         effects = effects_of(op, node.attrs)
         held = self._own_handles(node, wanted, Effect.WRITE in effects)
         device = home(op, node.attrs, held, wanted, lends=True) if op else CPU
-        state: set[Cell | None] = set()
-        for each in held or [None]:
+        state: set[int | None] = set()
+        for each in held or [WORLD]:
             parts = each.components.values() if device_of(each) is COMPOSITE else [each]
-            state.update(part if isinstance(part, Cell) else None for part in parts)
-        reads = state if Effect.READ in effects else ()
-        writes = state if effects & MUST_RUN else ()
-        self.places[node] = Place(frozenset([device]), scope, frozenset(reads), frozenset(writes))
+            state.update(None if part is None else id(part) for part in parts)
+        if op is None or op.runs_functions:
+            state.add(None)
+        reads = frozenset(state if Effect.READ in effects else ())
+        writes = frozenset(state if Effect.WRITE in effects else ())
+        asserts = Effect.ASSERT in effects
+        self.places[node] = Place(frozenset([device]), scope, reads, writes, asserts)
 
     def _place_structured(self, node: Node, scope: str) -> Edges:
         kind = STRUCTURED[node.type]
@@ -206,15 +210,15 @@ class PlacedBody:
             frozenset().union(*[getattr(place, field) for place in inner])
             for field in ("devices", "reads", "writes")
         )
-        unknown = [t for t in [*node.inputs, *results] if t.dtype is dtypes.resource]
-        if any(not isinstance(_held(tensor), Cell) for tensor in unknown):
+        resources = [t for t in [*node.inputs, *results] if t.dtype is dtypes.resource]
+        if any(not isinstance(_held(tensor), Cell) for tensor in resources):
             devices |= {CPU}
         devices = devices or frozenset([find(scope)])
         if len(devices) == 1 and CPU not in devices:
             self._own_handles(node, next(iter(devices)), writes=False)
-        elif any(device_of(_held(tensor)) is COMPOSITE for tensor in unknown):
+        elif any(device_of(_held(tensor)) is COMPOSITE for tensor in resources):
             devices |= {COMPOSITE}  # only stepping through it lets each op choose its component
-        self.places[node] = Place(devices, scope, reads, writes)
+        self.places[node] = Place(devices, scope, reads, writes, any(x.asserts for x in inner))
         return results
 
     def _passed_on(self, tensor: SymbolicTensor) -> SymbolicTensor:
@@ -224,7 +228,7 @@ class PlacedBody:
     def _drop_unused(self) -> None:
         needed = {tensor.node for tensor in self.outputs}
         for node, place in reversed(self.places.items()):
-            if node in needed or place.writes:
+            if node in needed or place.writes or place.asserts:
                 needed.update([node], node.predecessors())
         self.places = {node: place for node, place in self.places.items() if node in needed}
 

@@ -13,7 +13,6 @@ from tensorlet.compiler.passes.functions import STRUCTURED, functions_of
 from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array
 from tensorlet.graph.graph import Body, Function, Graph, Node, SymbolicTensor, effects_of
-from tensorlet.graph.registry import Effect
 from tensorlet.graph.site import Resources
 from tensorlet.ops.control_flow import chosen_branch, is_true
 from tensorlet.runtime.asynchrony import finish
@@ -43,10 +42,9 @@ class SpanningProgram:
     def __init__(self, body: PlacedBody, name: str, resources: Resources) -> None:
         self._inputs, self._outputs, self.devices = body.inputs, body.outputs, body.devices
         self._name, self._resources = name, resources
-        self.output_devices = [
-            next(iter(body.places[t.node].devices)) if t.node in body.places else CPU
-            for t in body.outputs
-        ]
+        found = [body.places[t.node].devices if t.node in body.places else () for t in body.outputs]
+        # None where only running the function will tell.
+        self.output_devices = [next(iter(each)) if len(each) == 1 else None for each in found]
         stages = _stages(body.places)
         groups: dict[Hashable, list[Node]] = {}
         for node, place in body.places.items():
@@ -69,7 +67,7 @@ class SpanningProgram:
                 place = body.places[nodes[0]]
                 self._steps.append(_Step(*self._step(nodes, place, shared), awaited))
                 awaited = frozenset()
-                if any(Effect.ASSERT in effects_of(n.definition, n.attrs) for n in nodes):
+                if any(body.places[node].asserts for node in nodes):
                     asserting |= place.devices
         wanted = [*self._outputs, *(tensor for step in self._steps for tensor in step.inputs)]
         self._constants = {t: t.node.attrs["value"] for t in wanted if t.node.type == "Const"}
@@ -135,25 +133,33 @@ def program_for(
 
 
 def _earlier(places: Mapping[Node, Place]) -> dict[Node, set[Node]]:
-    """The nodes that each must follow: for their results, or for the state that they share."""
+    """The nodes that each must follow: for their results, or for the state that they share.
+
+    An assertion guards all later writes, and follows the earlier ones of its own device.
+    """
     found: dict[Node, set[Node]] = {}
-    writer: dict[Any, Node] = {}
-    readers: dict[Any, list[Node]] = {}
+    writer: dict[int | None, Node] = {}
+    readers: dict[int | None, list[Node]] = {}
+    assertion: dict[frozenset[Device], Node] = {}  # the latest on each device
     for node, place in places.items():
-        # State of unknown kind may be any variable's, and an assertion guards every later write.
+        before = {tensor.node for tensor in node.inputs if tensor.node in places}
         touched = place.reads | place.writes
         if None in touched:
             touched |= {*writer, *readers}
-        before = {tensor.node for tensor in node.inputs if tensor.node in places}
         before.update(writer[state] for state in [*touched, None] if touched and state in writer)
+        if place.writes:
+            before.update(assertion.values(), readers.get(None, ()))
+        if place.asserts:
+            previous = [*writer.values(), *assertion.values()]
+            before.update(each for each in previous if places[each].devices == place.devices)
+            assertion[place.devices] = node
         for state in touched:
-            if place.writes and (state in place.writes or None in place.writes):
+            if state in place.writes or None in place.writes:
                 before.update(readers.pop(state, ()))
-                before.update(readers.get(None, ()))
                 writer[state] = node
             else:
                 readers.setdefault(state, []).append(node)
-        found[node] = before - {node}
+        found[node] = before
     return found
 
 
