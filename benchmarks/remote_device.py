@@ -8,8 +8,10 @@ import sys
 import time
 
 import numpy as np
+import ray
 
 import tensorlet as tf
+from tensorlet.runtime.device_list import find
 
 rng = np.random.default_rng(0)
 
@@ -80,6 +82,9 @@ def main(address=None):
     started = time.perf_counter()
     with tf.cluster.connect(address, workers=2) as cluster:
         print(f"connecting took {time.perf_counter() - started:.1f} s")
+        actor = find(cluster.devices[0]).actor
+        bare = milliseconds(lambda: ray.get(actor.describe.remote()))
+        print(f"a call of a Ray actor that does nothing takes {bare:.3f} ms")
         remote = overheads(cluster.devices[0])
         remote |= {size: training_step(tf.distribute.MirroredStrategy(), size) for size in sizes}
     print(f"{'milliseconds':44}{'host':>10}{'workers':>10}")

@@ -54,6 +54,9 @@ def test_a_node_lost_in_mid_training_is_an_error_at_once(nodes):
     assert len(tf.config.list_logical_devices("CPU")) == 1
     with pytest.raises(Unavailable, match="has been closed"):
         kept.numpy()
+    with pytest.raises(ray.exceptions.RaySystemError):
+        ray.nodes()
+    assert not ray.is_initialized()
 
 
 def test_a_cluster_that_is_too_small_says_so(started_nodes):

@@ -121,26 +121,27 @@ def test_the_host_may_be_a_replica(devices):
     assert_trains_as_one_process([HOST, devices[0]], Network, "function around")
 
 
-def test_a_training_step_is_a_few_functions_and_replicas_start_together(devices, monkeypatch):
+@pytest.mark.parametrize("check", [tf.identity, partial(tf.debugging.check_numerics, message="")])
+def test_replicas_compute_their_gradients_side_by_side(devices, monkeypatch, check):
     strategy, started = tf.distribute.MirroredStrategy(devices), []
     with strategy.scope():
-        weight, seen, optimizer = tf.Variable(1.0), tf.Variable(0.0), tf.optimizers.Adam()
+        weight, optimizer = tf.Variable(1.0), tf.optimizers.Adam()
 
-    def step():
+    def step(x):
         with tf.GradientTape() as tape:
-            loss = tf.debugging.check_numerics(weight * weight, "loss")
-        seen.assign_add(loss)
+            loss = check(tf.sin(weight * x))
         optimizer.apply([tape.gradient(loss, weight)], [weight])
+        return loss
 
-    def take(device, buffers):
-        started.append(devices.index(device.name))
-        return buffers
+    def prepare(device, function, resources, prepare=device_list.LogicalCPU.prepare):
+        ops = {node.type for node in function.nodes} & {"Sin", "Cos", "AddN", "Sqrt"}
+        started.append((devices.index(device.name), *sorted(ops)))
+        return prepare(device, function, resources)
 
-    function = tf.function(lambda: strategy.run(step))
-    function()
-    monkeypatch.setattr(device_list.LogicalCPU, "take", take)
-    function()
-    assert started == [0, 1, 0, 0, 1]  # the gradients, their sum, and the updates
+    function = tf.function(lambda x: strategy.reduce("SUM", strategy.run(step, [x]), None))
+    monkeypatch.setattr(device_list.LogicalCPU, "prepare", prepare)
+    function(tf.constant(2.0))
+    assert started == [(0, "Cos", "Sin"), (1, "Cos", "Sin"), (0, "AddN"), (0, "Sqrt"), (1, "Sqrt")]
 
 
 @pytest.mark.parametrize("seed", range(5))

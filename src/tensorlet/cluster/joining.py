@@ -95,6 +95,8 @@ def _connected(ray: Any, address: str, cpus: int | None) -> Iterator[None]:
         options = {"num_cpus": cpus, "resources": NO_TPU, "include_dashboard": False}
     elif address != "auto":
         _check_reachable(address)
+    # Or else a stray call after the end, as from a finalizer, would start a Ray with none of this.
+    ray._private.auto_init_hook.enable_auto_connect = False
     try:
         with without_outside_calls():
             ray.init(address, logging_level=logging.ERROR, **options)

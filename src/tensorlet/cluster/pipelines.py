@@ -10,7 +10,7 @@ from typing import Any
 
 from tensorlet.cluster import worker
 from tensorlet.cluster.remote import Reference, RemoteDevice, Reply
-from tensorlet.cluster.shipping import loads
+from tensorlet.cluster.shipping import loads, size_of
 from tensorlet.core.errors import OpError
 from tensorlet.data.dataset import Dataset
 from tensorlet.data.elements import Row
@@ -68,7 +68,7 @@ class _Spreader:
             yield from results
             if error:
                 raise error
-            fill = max(seconds / _RUN_SECONDS, len(data) / _RUN_BYTES)
+            fill = max(seconds / _RUN_SECONDS, size_of(data) / _RUN_BYTES)
             length = max(1, int(count / max(fill, 1 / _MOST_GROWTH)))
         if failure:
             raise failure

@@ -141,7 +141,7 @@ class RemoteDevice(Device):
 
     def lose(self, fault: Exception) -> UnavailableError:
         """For good, since nobody can tell which of its calls have had their effect."""
-        cause = str(fault).strip().partition("\n")[0].rstrip(".")
+        cause = f"Ray reports {type(fault).__name__}"
         self.unavailable = self.unavailable or f"was lost, with all that it held ({cause})"
         return UnavailableError(f"The worker {self.name} {self.unavailable}.")
 

@@ -10,8 +10,10 @@ import pickle
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from ray import cloudpickle
 
+from tensorlet.core.dtypes import Array
 from tensorlet.graph.graph import Body, Function, Graph, SymbolicTensor
 from tensorlet.graph.registry import Op, lookup
 from tensorlet.graph.site import Resources
@@ -19,26 +21,44 @@ from tensorlet.ops.variables import Cell
 
 # Of the private attributes, only these bear on running a node.
 _KEPT = ("_handle_dims", "_handle_dtype", "_resources")
+_LARGE_BYTES = 1 << 16
+# A pickle; or one followed by its large arrays, which Ray sends with fewer copies than bytes.
+Message = bytes | list[Any]
 Reducer = Callable[[Any], tuple[Any, ...]]
 
 
-def dumps(value: Any, reduce_cell: Reducer | None = None) -> bytes:
+def dumps(value: Any, reduce_cell: Reducer | None = None) -> Message:
     """`reduce_cell` pickles references to variables, for a function that a device will run.
 
     Without it, as for an input pipeline, variables go as copies. Random ops then lose their seeds,
     since all the workers would draw the same numbers.
     """
-    file = io.BytesIO()
-    _Pickler(file, reduce_cell).dump(value)
-    return file.getvalue()
+    file, large = io.BytesIO(), list[Array]()
+
+    def stays_within(buffer: pickle.PickleBuffer) -> bool:
+        if buffer.raw().nbytes < _LARGE_BYTES:
+            return True
+        large.append(np.frombuffer(buffer.raw(), np.uint8))
+        return False
+
+    _Pickler(file, reduce_cell, stays_within).dump(value)
+    return [file.getvalue(), *large] if large else file.getvalue()
 
 
-loads = pickle.loads
+def loads(message: Message) -> Any:
+    if isinstance(message, bytes):
+        return pickle.loads(message)
+    # Copied, since a value that stayed in Ray's object store would fill it.
+    return pickle.loads(message[0], buffers=map(np.copy, message[1:]))
+
+
+def size_of(message: Message) -> int:
+    return len(message) if isinstance(message, bytes) else sum(map(len, message))
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: io.BytesIO, reduce_cell: Reducer | None) -> None:
-        super().__init__(file, protocol=5)
+    def __init__(self, file: io.BytesIO, reduce_cell: Reducer | None, stays_within: Any) -> None:
+        super().__init__(file, protocol=5, buffer_callback=stays_within)
         self._reduce_cell = reduce_cell
 
     def reducer_override(self, value: Any) -> Any:

@@ -10,7 +10,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from tensorlet.cluster.shipping import dumps, loads
+from tensorlet.cluster.shipping import Message, dumps, loads
 from tensorlet.core.errors import InternalError, OpError, UnavailableError
 from tensorlet.core.version import __version__
 from tensorlet.graph.context import eager_context
@@ -40,7 +40,7 @@ class Worker:
     def describe(self) -> dict[str, Any]:
         return {"version": __version__, "pid": os.getpid(), "held": len(_held)}
 
-    def call(self, message: bytes, numbers: Sequence[int], *fetched: Any) -> Any:
+    def call(self, message: Message, numbers: Sequence[int], *fetched: Any) -> Any:
         """Hold the results of the message's function, which also takes other workers' values.
 
         It gives their shapes, or the error.
@@ -58,7 +58,7 @@ class Worker:
         _held.update(zip(numbers, results))
         return [getattr(result, "shape", None) for result in results]
 
-    def ask(self, message: bytes) -> bytes | OpError:
+    def ask(self, message: Message) -> Message | OpError:
         """What the message's function gives, pickled, or its error."""
         try:
             function, *arguments = loads(message)

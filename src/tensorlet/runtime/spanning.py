@@ -13,6 +13,7 @@ from tensorlet.compiler.passes.functions import STRUCTURED, functions_of
 from tensorlet.core import dtypes
 from tensorlet.core.dtypes import Array
 from tensorlet.graph.graph import Body, Function, Graph, Node, SymbolicTensor, effects_of
+from tensorlet.graph.registry import Effect
 from tensorlet.graph.site import Resources
 from tensorlet.ops.control_flow import chosen_branch, is_true
 from tensorlet.runtime.asynchrony import finish
@@ -185,10 +186,17 @@ def _stages(places: Mapping[Node, Place]) -> dict[Node, int]:
         stages[node] = max((stages[each] + gap(each, node) for each in before), default=0)
         for each in before:
             later[each].append(node)
-    # What only its own device needs joins its first user, so that the two are compiled together.
+    # Weights, and what is made of them alone, join their first user, to be compiled into it.
+    # What has no user, such as the write of a step count, joins its device's last stage.
+    weights: set[Node] = set()
+    for node in places:
+        is_random = Effect.RANDOM in effects_of(node.definition, node.attrs)
+        if not is_random and all(t.node.type == "Const" or t.node in weights for t in node.inputs):
+            weights.add(node)
+    last = {places[node].devices: stages[node] for node in sorted(places, key=stages.__getitem__)}
     for node, after in reversed(later.items()):
-        if after and not any(gap(node, each) for each in after):
-            stages[node] = min(stages[each] for each in after)
+        if node in weights and not any(gap(node, each) for each in after):
+            stages[node] = min((stages[x] for x in after), default=last[places[node].devices])
     return stages
 
 
