@@ -41,6 +41,8 @@ def answer_to(case):
 
 
 if __name__ == "__main__":
+    import tests.conftest  # noqa: F401  # for TensorFlow's settings
+
     recorded = [(replace(case, oracle=None), answer_to(case)) for case, _ in cases()]
     Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
     Path(sys.argv[1], _FILE).write_bytes(pickle.dumps(recorded))
