@@ -24,6 +24,7 @@ from tensorlet.compiler.symbolic import Size, ceil_div, hint, maximum, minimum, 
 _PASS_FLOATS = 32 * 1024  # of a panel: it and the next, being prefetched, share the L2 cache
 _BLOCK_FLOATS = 64 * 1024  # of A, which every panel reads again
 MOST_TILES = 24  # in a block
+_OWN_ROWS = 48  # for each thread: enough to repay its reading all the weights
 _TASKS_PER_THREAD = 8  # so that one task more or less does not leave a thread idle for long
 
 
@@ -92,13 +93,17 @@ class MatmulKernel:
             most, wanted = MOST_TILES, threads if self.node.loops else min(wanted, 4 * threads)
             each = ceil_div(panels, wanted) if self.node.loops else 1
         groups = ceil_div(panels, each)
-        parts = ceil_div(wanted, self.batch * groups)
+        # A thread that keeps to its own rows finds them in its cache, left there by the last layer.
+        by_rows = hint(self.rows) >= _OWN_ROWS * threads and same(self.batch, 1)
+        by_rows &= not (self.rows_outermost or self.node.loops)
+        parts = threads if by_rows else ceil_div(wanted, self.batch * groups)
         self.block_tiles = even_share(tiles, minimum(ceil_div(tiles, parts), most))
         blocks = ceil_div(tiles, self.block_tiles)
 
         tasks = self.batch * blocks * groups
-        rest, block = kernel.divide(kernel.task, blocks, tasks)
-        batch, group = (0, rest) if same(self.batch, 1) else kernel.divide(rest, groups, tasks)
+        rest, inner = kernel.divide(kernel.task, groups if by_rows else blocks, tasks)
+        batch, outer = (0, rest) if same(self.batch, 1) else kernel.divide(rest, groups, tasks)
+        block, group = (outer, inner) if by_rows else (inner, outer)
         block_rows, span = (
             kernel.argument(self.block_tiles * height),
             kernel.argument(each * self.panel),

@@ -17,6 +17,7 @@ from tensorlet.compiler.cpu.target import Target
 from tensorlet.compiler.emit.llvm import I32, I64, PTR, VOID, Function, Type, Value, Variable
 
 MOST_ROWS = 8
+_STEPS_AHEAD = 8  # about as long as the second-level cache takes to answer
 
 
 class Job(IntEnum):
@@ -96,8 +97,12 @@ def _multiply(function: Function, target: Target, shape: TileShape, height: int)
             depth, here = position.get(), panel.get()
             b = [here.at(vector * lanes).load(floats, masks[vector]) for vector in vectors]
             if shape.packed and height > 1:
-                _prefetch(function, ahead.get())
+                _prefetch(function, ahead.get(), level=2)
                 ahead.set(ahead.get().at(pace))
+            if lanes == 16 and shape.vectors > 2 and height > 3:  # the others have no load to spare
+                for vector in vectors:
+                    line = here.at(_STEPS_AHEAD * panel_stride + vector * lanes)
+                    _prefetch(function, line, level=1)
             for row, start in enumerate(rows):
                 a = start.at(depth).load(Type("float")).splat(lanes)
                 for vector in vectors:
@@ -115,7 +120,7 @@ def _multiply(function: Function, target: Target, shape: TileShape, height: int)
         cell(*place).store(total.get())
 
 
-def _prefetch(function: Function, address: Value) -> None:
-    """Ask for a line in the second-level cache. Any address will do: this cannot fault."""
-    read, locality, data = (function.constant(I32, value) for value in (0, 2, 1))
+def _prefetch(function: Function, address: Value, level: int) -> None:
+    """Ask for a line in one level of the cache. Any address will do: this cannot fault."""
+    read, locality, data = (function.constant(I32, value) for value in (0, 4 - level, 1))
     function.call(VOID, "@llvm.prefetch.p0", address, read, locality, data)
