@@ -54,6 +54,9 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "cluster": {"api.devices": "pack unpack", "cluster.connecting": "Cluster connect"},
     "compat": {},
     "compat.v1": {
+        "core.errors": "OpError",
+        "core.version": "VERSION=__version__",
+        "formats.config_pb2": "ConfigProto GPUOptions GraphOptions OptimizerOptions",
         "formats.graph_pb2": "AttrValue GraphDef NameAttrList NodeDef",
         "formats.model_pb2": "MetaGraphDef TensorInfo",
         "graph.composite": "SparseTensorValue",
@@ -66,11 +69,27 @@ NAMESPACES: dict[str, dict[str, str]] = {
             global_variables_initializer is_variable_initialized local_variables
             local_variables_initializer placeholder report_uninitialized_variables
             sparse_placeholder trainable_variables variables_initializer
+            add_to_collections model_variables moving_average_variables
+            initialize_all_variables=global_variables_initializer
+            initialize_local_variables=local_variables_initializer
+            initialize_variables=variables_initializer
+        """,
+        "api.v1_scatters": """
+            scatter_add scatter_div scatter_max scatter_min scatter_mul scatter_nd_add
+            scatter_nd_sub scatter_nd_update scatter_sub scatter_update
         """,
         "api.variable_scopes": "AUTO_REUSE Variable get_variable get_variable_scope variable_scope",
         "runtime.placement": "device=device_or_function",
         "runtime.wrapping": "wrap_function",
-        "runtime.session": "Session",
+        "runtime.session": "InteractiveSession Session get_default_session",
+    },
+    "compat.v1.losses": {
+        "api.v1_losses": """
+            Reduction absolute_difference add_loss compute_weighted_loss cosine_distance get_losses
+            get_regularization_loss get_regularization_losses get_total_loss hinge_loss huber_loss
+            log_loss mean_squared_error sigmoid_cross_entropy softmax_cross_entropy
+            sparse_softmax_cross_entropy
+        """,
     },
     "compat.v1.graph_util": {"saved_model.freezing": "convert_variables_to_constants"},
     "compat.v1.saved_model": {
@@ -85,8 +104,18 @@ NAMESPACES: dict[str, dict[str, str]] = {
     "compat.v1.saved_model.signature_constants": {"saved_model.constants": _SIGNATURE_KEYS},
     "compat.v1.saved_model.tag_constants": {"saved_model.constants": _TAGS},
     "compat.v1.train": {
-        "api.graph_optimizers": "AdamOptimizer GradientDescentOptimizer MomentumOptimizer",
-        "api.variable_scopes": "get_global_step get_or_create_global_step",
+        "api.graph_optimizers": """
+            AdadeltaOptimizer AdagradOptimizer AdamOptimizer GradientDescentOptimizer
+            MomentumOptimizer RMSPropOptimizer
+        """,
+        "api.learning_rates": """
+            cosine_decay cosine_decay_restarts exponential_decay inverse_time_decay
+            natural_exp_decay piecewise_constant piecewise_constant_decay=piecewise_constant
+            polynomial_decay
+        """,
+        "api.variable_scopes": """
+            create_global_step get_global_step get_or_create_global_step global_step
+        """,
         "saved_model.checkpoints": """
             NewCheckpointReader=CheckpointReader checkpoint_exists remove_checkpoint
             update_checkpoint_state
@@ -124,7 +153,11 @@ NAMESPACES: dict[str, dict[str, str]] = {
             FailedPreconditionError InternalError InvalidArgumentError NotFoundError OpError
             OutOfRangeError PermissionDeniedError ResourceExhaustedError UnauthenticatedError
             UnavailableError UnimplementedError UnknownError
+            ABORTED ALREADY_EXISTS CANCELLED DATA_LOSS DEADLINE_EXCEEDED FAILED_PRECONDITION
+            INTERNAL INVALID_ARGUMENT NOT_FOUND OK OUT_OF_RANGE PERMISSION_DENIED RESOURCE_EXHAUSTED
+            UNAUTHENTICATED UNAVAILABLE UNIMPLEMENTED UNKNOWN
         """,
+        "graph.graph": "OperatorNotAllowedInGraphError",
     },
     "experimental": {"runtime.asynchrony": "async_clear_error async_scope async_wait"},
     "experimental.dlpack": {"api.dlpack": "from_dlpack to_dlpack"},
@@ -155,6 +188,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "saved_model.saving": "save",
     },
     "train": {
+        "api.moving_averages": "ExponentialMovingAverage",
         "formats.example_pb2": """
             BytesList Example Feature FeatureList FeatureLists Features FloatList Int64List
             SequenceExample

@@ -71,3 +71,8 @@ def as_text(bytes_or_text: Any, encoding: str = "utf-8") -> str:
 def as_str_any(value: Any, encoding: str = "utf-8") -> str:
     """Text from any value."""
     return as_text(value, encoding) if isinstance(value, bytes) else str(value)
+
+
+def dimension_value(dimension: int | None) -> int | None:
+    """A size from a TensorShape, which is a plain number or None already."""
+    return dimension

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tensorlet.api.casting import cast
 from tensorlet.api.effects import group
 from tensorlet.api.graphs import trainable_variables
+from tensorlet.api.wrappers import as_type
 from tensorlet.autodiff.backprop import zeros_like
 from tensorlet.autodiff.symbolic import gradients
 from tensorlet.autodiff.tape import GradientTape
 from tensorlet.graph import nest, scopes
-from tensorlet.graph.context import raw
+from tensorlet.graph.context import apply, raw
 from tensorlet.runtime.variable import Variable
 
 
 class Optimizer:
     """What TensorFlow 1's optimizers share. Their state is named as in its checkpoints."""
+
+    GATE_NONE, GATE_OP, GATE_GRAPH = range(3)  # all act as the last: gradients precede updates
 
     def __init__(self, learning_rate: Any, name: str) -> None:
         self._learning_rate, self._name = learning_rate, name
@@ -29,14 +32,34 @@ class Optimizer:
     def get_slot(self, var: Variable, name: str) -> Variable | None:
         return self._state.get((var, name))
 
-    def _slot(self, variable: Variable, name: str) -> Variable:
+    def get_name(self) -> str:
+        return self._name
+
+    def get_slot_names(self) -> list[str]:
+        return sorted({name for variable, name in self._state if variable is not None})
+
+    def _slot(
+        self, variable: Variable, name: str, start: float = 0, label: str | None = None
+    ) -> Variable:
+        def initial_value() -> Any:
+            nothing = zeros_like(variable.handle)
+            return nothing + start if start else nothing
+
         if (variable, name) not in self._state:
             with scopes.init_scope(), scopes.name_scope(f"{variable.name[:-2]}/"):
-                slot = Variable(lambda: zeros_like(variable.handle), False, name=self._name)
+                slot = Variable(initial_value, False, name=label or self._name)
             self._state[variable, name] = slot
         return self._state[variable, name]
 
-    def compute_gradients(self, loss: Any, var_list: Any = None) -> list[tuple[Any, Variable]]:
+    def compute_gradients(
+        self,
+        loss: Any,
+        var_list: Any = None,
+        gate_gradients: int = GATE_OP,
+        aggregation_method: Any = None,
+        colocate_gradients_with_ops: bool = False,
+        grad_loss: Any = None,
+    ) -> list[tuple[Any, Variable]]:
         """Each variable after its gradient. When executing eagerly, `loss` is a function."""
         variables = None if var_list is None else nest.flatten(var_list)
         if callable(loss):
@@ -44,11 +67,11 @@ class Optimizer:
                 tape.watch(variables or [])
                 value = loss()
             variables = variables or list(tape.watched_variables())
-            return list(zip(tape.gradient(value, variables), variables))
+            return list(zip(tape.gradient(value, variables, grad_loss), variables))
         variables = variables or trainable_variables()
         if not variables:
             raise ValueError("No variables to optimize.")
-        return list(zip(gradients(loss, variables), variables))
+        return list(zip(gradients(loss, variables, grad_loss), variables))
 
     def apply_gradients(
         self, grads_and_vars: Iterable[Any], global_step: Any = None, name: str | None = None
@@ -65,22 +88,55 @@ class Optimizer:
             with scopes.control_dependencies([gradient for gradient, _ in pairs]):
                 done = [self._update(v, g, cast(rate, v.dtype)) for g, v in pairs]
             with scopes.control_dependencies(done):
+                done += [
+                    v.assign(v.constraint(v.read_value()), read_value=False)
+                    for _, v in pairs
+                    if v.constraint
+                ]
                 done += self._finish()
                 if global_step is not None:
                     done.append(global_step.assign_add(1, read_value=False))
             return group(done, name=prefix)
 
     def minimize(
-        self, loss: Any, global_step: Any = None, var_list: Any = None, *, name: str | None = None
+        self,
+        loss: Any,
+        global_step: Any = None,
+        var_list: Any = None,
+        gate_gradients: int = GATE_OP,
+        aggregation_method: Any = None,
+        colocate_gradients_with_ops: bool = False,
+        name: str | None = None,
+        grad_loss: Any = None,
     ) -> Any:
         """`apply_gradients` of `compute_gradients`."""
-        return self.apply_gradients(self.compute_gradients(loss, var_list), global_step, name)
+        pairs = self.compute_gradients(loss, var_list, grad_loss=grad_loss)
+        return self.apply_gradients(pairs, global_step, name)
 
     def _update(self, variable: Variable, gradient: Any, rate: Any) -> Any:
         raise NotImplementedError
 
     def _finish(self) -> list[Any]:
         return []
+
+
+def _applied(
+    rule: str,
+    state: Sequence[Variable],
+    before: Sequence[Any],
+    gradient: Any,
+    after: Sequence[Any] = (),
+    **attrs: Any,
+) -> Any:
+    """An update op. Under a sparse gradient the other rows, and their slots, stay as they are."""
+    kind, given = "", [gradient]
+    if hasattr(gradient, "indices"):
+        rows, positions = raw.Unique(gradient.indices)
+        values = raw.UnsortedSegmentSum(gradient.values, positions, raw.Size(rows))
+        kind, given = "Sparse", [values, rows]
+    handles = [variable.handle for variable in state]
+    numbers = [as_type(number, state[0].dtype) for number in before]
+    return apply(f"Resource{kind}Apply{rule}", *handles, *numbers, *given, *after, **attrs)
 
 
 class GradientDescentOptimizer(Optimizer):
@@ -110,15 +166,76 @@ class MomentumOptimizer(Optimizer):
         self._momentum, self._nesterov = momentum, use_nesterov
 
     def _update(self, variable: Variable, gradient: Any, rate: Any) -> Any:
-        handles = variable.handle, self._slot(variable, "momentum").handle
-        momentum, options = cast(self._momentum, rate.dtype), {"use_nesterov": self._nesterov}
-        if hasattr(gradient, "indices"):  # the other rows keep their momentum and stay put
-            rows, positions = raw.Unique(gradient.indices)
-            values = raw.UnsortedSegmentSum(gradient.values, positions, raw.Size(rows))
-            return raw.ResourceSparseApplyMomentum(
-                *handles, rate, values, rows, momentum, **options
+        state = variable, self._slot(variable, "momentum")
+        momentum = cast(self._momentum, rate.dtype)
+        return _applied(
+            "Momentum", state, [rate], gradient, [momentum], use_nesterov=self._nesterov
+        )
+
+
+class AdagradOptimizer(Optimizer):
+    """Steps scaled by the sum of the squares of all gradients so far."""
+
+    def __init__(
+        self,
+        learning_rate: Any,
+        initial_accumulator_value: float = 0.1,
+        use_locking: bool = False,
+        name: str = "Adagrad",
+    ) -> None:
+        if initial_accumulator_value <= 0:
+            raise ValueError(
+                f"initial_accumulator_value {initial_accumulator_value} is not positive"
             )
-        return raw.ResourceApplyMomentum(*handles, rate, gradient, momentum, **options)
+        super().__init__(learning_rate, name)
+        self._start = initial_accumulator_value
+
+    def _update(self, variable: Variable, gradient: Any, rate: Any) -> Any:
+        state = variable, self._slot(variable, "accumulator", self._start)
+        return _applied("Adagrad", state, [rate], gradient)
+
+
+class AdadeltaOptimizer(Optimizer):
+    """Steps scaled by running means of the squares of gradients and of earlier steps."""
+
+    def __init__(
+        self,
+        learning_rate: Any = 0.001,
+        rho: Any = 0.95,
+        epsilon: Any = 1e-8,
+        use_locking: bool = False,
+        name: str = "Adadelta",
+    ) -> None:
+        super().__init__(learning_rate, name)
+        self._settings = rho, epsilon
+
+    def _update(self, variable: Variable, gradient: Any, rate: Any) -> Any:
+        state = variable, self._slot(variable, "accum"), self._slot(variable, "accum_update")
+        return _applied("Adadelta", state, [rate, *self._settings], gradient)
+
+
+class RMSPropOptimizer(Optimizer):
+    """Steps scaled by a running mean of the gradient's square, or if `centered` its variance."""
+
+    def __init__(
+        self,
+        learning_rate: Any,
+        decay: Any = 0.9,
+        momentum: Any = 0.0,
+        epsilon: Any = 1e-10,
+        use_locking: bool = False,
+        centered: bool = False,
+        name: str = "RMSProp",
+    ) -> None:
+        super().__init__(learning_rate, name)
+        self._settings, self._centered = (decay, momentum, epsilon), centered
+
+    def _update(self, variable: Variable, gradient: Any, rate: Any) -> Any:
+        squares = self._slot(variable, "rms", 1)  # made first, for its name in checkpoints
+        means = [self._slot(variable, "mg")] if self._centered else []
+        state = variable, *means, squares, self._slot(variable, "momentum")
+        rule = "CenteredRMSProp" if self._centered else "RMSProp"
+        return _applied(rule, state, [rate, *self._settings], gradient)
 
 
 class AdamOptimizer(Optimizer):

@@ -42,6 +42,11 @@ def add_to_collection(name: Any, value: Any) -> None:
     get_default_graph().add_to_collection(name, value)
 
 
+def add_to_collections(names: Any, value: Any) -> None:
+    """Add a value to several of the default graph's collections."""
+    get_default_graph().add_to_collections(names, value)
+
+
 def get_collection(key: Any, scope: str | None = None) -> list[Any]:
     """A copy of a collection, or of the items whose names begin with the pattern `scope`."""
     return get_default_graph().get_collection(key, scope)
@@ -63,6 +68,10 @@ def _listing(key: str, doc: str) -> Callable[..., list[Any]]:
 global_variables = _listing(GraphKeys.GLOBAL_VARIABLES, "The default graph's saved variables.")
 local_variables = _listing(GraphKeys.LOCAL_VARIABLES, "The default graph's unsaved variables.")
 trainable_variables = _listing(GraphKeys.TRAINABLE_VARIABLES, "The variables to train.")
+model_variables = _listing(GraphKeys.MODEL_VARIABLES, "The variables marked as the model's.")
+moving_average_variables = _listing(
+    GraphKeys.MOVING_AVERAGE_VARIABLES, "The variables that have moving averages."
+)
 
 
 def variables_initializer(var_list: Sequence[Variable], name: Name = "init") -> Any:

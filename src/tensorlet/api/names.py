@@ -60,7 +60,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
         "api.elementwise": "bitwise_and bitwise_or bitwise_xor invert left_shift right_shift",
     },
     "compat": {
-        "api.environment": "as_bytes as_str=as_text as_str_any as_text",
+        "api.environment": "as_bytes as_str=as_text as_str_any as_text dimension_value",
     },
     "compat.v1": {
         "api.casting": "angle conj imag real",
@@ -72,6 +72,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
             lbeta lgamma log log1p log_sigmoid logical_xor mod=floormod polygamma reciprocal rint
             rsqrt squared_difference zeta
         """,
+        "api.environment": "dimension_value",
         "api.features": """
             FixedLenFeature FixedLenSequenceFeature SparseFeature VarLenFeature
             parse_single_sequence_example
@@ -132,7 +133,7 @@ WRAPPERS: dict[str, dict[str, str]] = {
         "api.tensors": "constant=constant_v1",
         "api.v1": """
             assign assign_add assign_sub div name_scope placeholder_with_default to_double to_float
-            to_int32 to_int64 where
+            to_int32 to_int64 where Print=print_ batch_gather setdiff1d sparse_to_dense
         """,
         "api.v1_spellings": """
             arg_max arg_min argmax argmin assert_equal assert_greater assert_greater_equal

@@ -7,7 +7,7 @@ from typing import Any
 
 from tensorlet.api import activations, gathering, image_geometry, losses, shaping, sparse
 from tensorlet.api.casting import cast
-from tensorlet.api.wrappers import Name, chosen, convert_alike, one_op
+from tensorlet.api.wrappers import Name, chosen, convert_alike, known_rank, named_outputs, one_op
 from tensorlet.core import dtypes
 from tensorlet.graph import scopes
 from tensorlet.graph.composite import SparseTensor
@@ -218,3 +218,33 @@ def assign_add(ref: Any, value: Any, use_locking: Any = None, name: Name = None)
 def assign_sub(ref: Any, value: Any, use_locking: Any = None, name: Name = None) -> Any:
     """`ref.assign_sub(value)`."""
     return _assigned("assign_sub", "AssignSub", ref, value, name)
+
+
+sparse_to_dense = one_op(
+    "SparseToDense",
+    "sparse_indices, output_shape, sparse_values, default_value=0; validate_indices=True",
+    "A tensor that has `sparse_values` at `sparse_indices`.",
+)
+
+
+def setdiff1d(x: Any, y: Any, index_dtype: Any = dtypes.int32, name: Name = None) -> Any:
+    """The elements of `x` that `y` lacks, and their positions."""
+    return named_outputs("ListDiff", raw.ListDiff(x, y, out_idx=index_dtype, name=name))
+
+
+def batch_gather(params: Any, indices: Any, name: Name = None) -> Tensor:
+    """`gather` along the last axis of `indices`, whose other axes are batch axes."""
+    batch_dims = known_rank(convert(indices), "batch_gather") - 1
+    return gathering.gather(params, indices, batch_dims=batch_dims, name=name)
+
+
+def print_(
+    input_: Any,
+    data: Any,
+    message: str | None = None,
+    first_n: int | None = None,
+    summarize: int | None = None,
+    name: Name = None,
+) -> Tensor:
+    """`input_`, which prints `data` to standard error whenever it is computed."""
+    return raw.Print(input_, data, message=message, first_n=first_n, summarize=summarize, name=name)

@@ -200,3 +200,15 @@ def get_or_create_global_step(graph: Graph | None = None) -> Any:
         step = variables.Variable(0, False, name="global_step/", dtype=dtypes.int64)
         scopes.get_default_graph().add_to_collection(GraphKeys.GLOBAL_STEP, step)
     return step
+
+
+def create_global_step(graph: Graph | None = None) -> Any:
+    """`get_or_create_global_step`, for a graph that has none yet."""
+    if get_global_step(graph) is not None:
+        raise ValueError("The graph has a global step already.")
+    return get_or_create_global_step(graph)
+
+
+def global_step(sess: Any, global_step_tensor: Any) -> int:
+    """The count of training steps, as a number."""
+    return int(global_step_tensor if current().executes_eagerly else sess.run(global_step_tensor))

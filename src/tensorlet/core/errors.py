@@ -118,7 +118,9 @@ STATUSES = (
 )
 STATUS_BY_CODE = {status.grpc_code: status for status in STATUSES}
 
+OK = 0
 for _status in STATUSES:
+    globals()[_status.name] = _status.grpc_code
     _status.exception.error_code = _status.grpc_code
 
 # What NumPy and Python raise inside a kernel that was given ill-formed operands.

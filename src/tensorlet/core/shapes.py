@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, TypeAlias
 
@@ -140,6 +141,31 @@ class TensorShape:
 
     def with_rank(self, rank: int) -> TensorShape:
         return self.merge_with([None] * rank)
+
+    def with_rank_at_least(self, rank: int) -> TensorShape:
+        if self._dims is not None and len(self._dims) < rank:
+            raise ValueError(f"Shape {self} must have rank at least {rank}")
+        return self
+
+    def with_rank_at_most(self, rank: int) -> TensorShape:
+        if self._dims is not None and len(self._dims) > rank:
+            raise ValueError(f"Shape {self} must have rank at most {rank}")
+        return self
+
+    def assert_same_rank(self, other: Any) -> None:
+        other = TensorShape(other)
+        if self and other and self.rank != other.rank:
+            raise ValueError(f"Shapes {self} and {other} must have the same rank")
+
+    def is_subtype_of(self, other: Any) -> bool:
+        """Whether every tensor of this shape also has the other."""
+        return isinstance(other, TensorShape) and relax(self._dims, other._dims) == other._dims
+
+    def most_specific_common_supertype(self, others: Iterable[Any]) -> TensorShape | None:
+        shapes = list(others)
+        if not all(isinstance(other, TensorShape) for other in shapes):
+            return None
+        return functools.reduce(TensorShape.most_specific_compatible_shape, shapes, self)
 
     def most_specific_compatible_shape(self, other: Any) -> TensorShape:
         return TensorShape(relax(self._dims, as_dims(other)))

@@ -13,6 +13,7 @@ from tensorlet.core.dtypes import DType
 from tensorlet.core.errors import require
 from tensorlet.core.shapes import Dims, TensorShape
 from tensorlet.graph.context import convert, is_tensor_like, raw
+from tensorlet.graph.graph import run_in_session
 from tensorlet.graph.inference import dim, static_dims, static_value
 from tensorlet.graph.nest import Expandable
 from tensorlet.graph.specs import IndexedSlicesSpec, RaggedTensorSpec, SparseTensorSpec
@@ -92,6 +93,10 @@ class SparseTensor(CompositeTensor):
 
     def with_values(self, new_values: Any) -> SparseTensor:
         return SparseTensor(self.indices, new_values, self.dense_shape)
+
+    def eval(self, feed_dict: Any = None, session: Any = None) -> SparseTensorValue:
+        """The value, computed by the given session or else the default one."""
+        return run_in_session(self, feed_dict, session)
 
     def __mul__(self, dense: Any) -> SparseTensor:
         return self.with_values(raw.SparseDenseCwiseMul(*self._components(), dense))

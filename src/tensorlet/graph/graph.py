@@ -326,6 +326,14 @@ class Graph(Context):
     def add_to_collection(self, name: Any, value: Any) -> None:
         self.get_collection_ref(name).append(value)
 
+    def add_to_collections(self, names: Any, value: Any) -> None:
+        for name in [names] if isinstance(names, str) else dict.fromkeys(names):
+            self.add_to_collection(name, value)
+
+    @property
+    def collections(self) -> list[Any]:
+        return self.get_all_collection_keys()
+
     def get_collection_ref(self, name: Any) -> list[Any]:
         return self._collections.setdefault(name, [])
 

@@ -231,20 +231,27 @@ class Session:
 
 
 class InteractiveSession(Session):
-    """A session that is the default one until it is closed."""
+    """A session that is the default one until it is closed, as is a graph that it is given."""
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(
+        self, target: str = "", graph: Graph | None = None, config: Any = None, **options: Any
+    ) -> None:
+        super().__init__(target, graph, config, **options)
+        self._defaults = ExitStack()
+        if graph is not None:
+            self._defaults.enter_context(graph.as_default())
         self._previous = DEFAULT_SESSION.get()
         DEFAULT_SESSION.set(self)
 
     def close(self) -> None:
         super().close()
+        self._defaults.close()
         if DEFAULT_SESSION.get() is self:
             DEFAULT_SESSION.set(self._previous)
 
 
 def get_default_session() -> Session | None:
+    """The session of the innermost `with`, or an interactive one; else None."""
     return DEFAULT_SESSION.get()
 
 

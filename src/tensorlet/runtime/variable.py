@@ -299,6 +299,13 @@ class Variable(Operand):
     def eval(self, session: Any = None) -> Any:
         return run_in_session(self._snapshot, None, session)
 
+    def load(self, value: Any, session: Any = None) -> None:
+        """Assign a value without adding nodes to the graph."""
+        if self.initializer is None:
+            self.assign(value)
+        else:
+            run_in_session(self.initializer, {self.initializer.inputs[1]: value}, session)
+
     def _now(self) -> EagerTensor:
         if self.cell is None or not current().executes_eagerly:
             raise NotImplementedError("numpy() is only available when eager execution is enabled.")
