@@ -54,7 +54,7 @@ def score(model, data, *options, warm_parts=1):
     while process.status() != psutil.STATUS_ZOMBIE:
         peak = max(peak, process.memory_info().rss)
         samples.append((time.time(), sum(process.cpu_times()[:2])))
-        time.sleep(0.02)
+        time.sleep(0.05)
     seconds = time.perf_counter() - start
     if process.wait():
         sys.exit("The command failed.")

@@ -29,6 +29,7 @@ from tensorlet.tools.batch.scoring import Scorer
 from tensorlet.tools.devices import on_device
 
 _CPUS_PER_READER = 4  # cutting chunks is far quicker than scoring them, so it reserves no CPU
+_BYTES_PER_SHARE = 1 << 30  # about what is read again when a reader's node is lost
 _SECONDS_WITHOUT_WORKERS = 20.0
 _SHARED = "Every node must find the model, the data and the output at the same path or URL."
 
@@ -40,9 +41,9 @@ def score_on_ray(address: str, job: Job, tasks: Sequence[Task]) -> Generator[Rec
         needs = {"CPU": 1, "GPU": int("GPU" in (job.request.device or "").upper())}
         cpus = int(ray.cluster_resources().get("CPU", 0))
         stage = {"fn_args": [pickle.dumps(job)], "batch_size": None, "batch_format": "pyarrow"}
-        readers = ray.data.TaskPoolStrategy(size=min(cpus // _CPUS_PER_READER + 1, len(tasks)))
+        readers = ray.data.TaskPoolStrategy(size=cpus // _CPUS_PER_READER + 1)
         dataset = (
-            ray.data.from_arrow(list(map(_packed, tasks)))
+            ray.data.from_arrow([_packed(*share) for share in _shares(tasks, readers.size)])
             .map_batches(_read, **stage, num_cpus=0, compute=readers)
             # By default Ray would end a worker, and its loaded model, after each task on a GPU.
             .map_batches(_score, **stage, num_cpus=1, num_gpus=needs["GPU"], max_calls=0)
@@ -103,8 +104,14 @@ def _watched(ray: Any, dataset: Any, needs: dict[str, int]) -> Iterator[None]:
         )
 
 
-def _packed(value: object) -> Any:
-    return pa.table({"item": pa.array([pickle.dumps(value)], pa.large_binary())})
+def _shares(tasks: Sequence[Task], readers: int) -> list[Sequence[Task]]:
+    """Ray starts a process for a task that reserves no CPU, so each should last a while."""
+    count = max(readers, sum(task.source.size for task in tasks) // _BYTES_PER_SHARE)
+    return [tasks[first::count] for first in range(min(count, len(tasks)))]
+
+
+def _packed(*values: object) -> Any:
+    return pa.table({"item": pa.array(map(pickle.dumps, values), pa.large_binary())})
 
 
 def _unpacked(table: Any) -> list[Any]:
