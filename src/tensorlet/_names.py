@@ -17,6 +17,16 @@ _SIGNATURE_KEYS = """
     REGRESS_INPUTS REGRESS_METHOD_NAME REGRESS_OUTPUTS
 """
 
+_FILE_NAMES = """
+    ASSETS_DIRECTORY ASSETS_KEY SAVED_MODEL_FILENAME_PB SAVED_MODEL_FILENAME_PBTXT
+    SAVED_MODEL_SCHEMA_VERSION VARIABLES_DIRECTORY VARIABLES_FILENAME
+"""
+_SIGNATURE_DEFS = """
+    build_signature_def classification_signature_def is_valid_signature predict_signature_def
+    regression_signature_def
+"""
+_TENSOR_INFOS = "build_tensor_info get_tensor_from_tensor_info"
+
 # Names that `compat.v1` does not take over: there they have arguments that tensorlet lacks.
 NOT_IN_V1 = {
     "compat.v1.image": "draw_bounding_boxes extract_glimpse sample_distorted_bounding_box",
@@ -48,6 +58,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
         "runtime.variable": "Variable VariableAggregation VariableSynchronization",
         "graph.importer": "import_graph_def",
         "graph.tensor": "Tensor",
+        "api.python_functions": "numpy_function py_function",
         "api.raw_ops": "raw_ops",
         "api.tensors": "constant convert_to_tensor executing_eagerly get_static_value is_tensor",
     },
@@ -74,6 +85,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
             initialize_local_variables=local_variables_initializer
             initialize_variables=variables_initializer
         """,
+        "api.python_functions": "py_func",
         "api.v1_scatters": """
             scatter_add scatter_div scatter_max scatter_min scatter_mul scatter_nd_add
             scatter_nd_sub scatter_nd_update scatter_sub scatter_update
@@ -91,12 +103,25 @@ NAMESPACES: dict[str, dict[str, str]] = {
             sparse_softmax_cross_entropy
         """,
     },
-    "compat.v1.graph_util": {"saved_model.freezing": "convert_variables_to_constants"},
+    "compat.v1.graph_util": {
+        "api.graph_defs": "extract_sub_graph remove_training_nodes",
+        "saved_model.freezing": "convert_variables_to_constants",
+    },
     "compat.v1.saved_model": {
+        "saved_model.builder": "Builder simple_save",
+        "saved_model.constants": "LEGACY_INIT_OP_KEY MAIN_OP_KEY",
+        "saved_model.reading": "maybe_saved_model_directory=contains_saved_model",
+        "saved_model.signature_defs": f"{_SIGNATURE_DEFS} {_TENSOR_INFOS}",
         "saved_model.loading": "load_v2=load",
         "saved_model.meta_graphs": "load",
         "saved_model.options": "SaveOptions",
     },
+    "compat.v1.saved_model.builder": {"saved_model.builder": "SavedModelBuilder=Builder"},
+    "compat.v1.saved_model.constants": {
+        "saved_model.constants": f"{_FILE_NAMES} LEGACY_INIT_OP_KEY MAIN_OP_KEY",
+    },
+    "compat.v1.saved_model.signature_def_utils": {"saved_model.signature_defs": _SIGNATURE_DEFS},
+    "compat.v1.saved_model.utils": {"saved_model.signature_defs": _TENSOR_INFOS},
     "compat.v1.saved_model.loader": {
         "saved_model.meta_graphs": "load",
         "saved_model.reading": "maybe_saved_model_directory=contains_saved_model",
@@ -177,10 +202,7 @@ NAMESPACES: dict[str, dict[str, str]] = {
     },
     "optimizers": {"api.optimizers": "Adam AdamW SGD"},
     "saved_model": {
-        "saved_model.constants": f"""
-            {_TAGS} {_SIGNATURE_KEYS} ASSETS_DIRECTORY SAVED_MODEL_FILENAME_PB
-            SAVED_MODEL_FILENAME_PBTXT VARIABLES_DIRECTORY VARIABLES_FILENAME
-        """,
+        "saved_model.constants": f"{_TAGS} {_SIGNATURE_KEYS} {_FILE_NAMES}",
         "saved_model.assets": "Asset",
         "saved_model.loading": "load",
         "saved_model.options": "LoadOptions SaveOptions",

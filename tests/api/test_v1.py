@@ -33,6 +33,7 @@ def test_an_interactive_session_with_a_config():
         )
         config.gpu_options.allow_growth = True
         config.graph_options.optimizer_options.global_jit_level = v1.OptimizerOptions.OFF
+        read = tensorflow.compat.v1.ConfigProto.FromString(config.SerializeToString())
         session = v1.InteractiveSession(graph=graph, config=config)
         try:
             weights = v1.Variable([1.0, 2.0])
@@ -45,7 +46,6 @@ def test_an_interactive_session_with_a_config():
             found += [len(v1.get_collection("a")), len(v1.model_variables())]
         finally:
             session.close()
-        read = tensorflow.compat.v1.ConfigProto.FromString(config.SerializeToString())
         return found, v1.get_default_session(), tf.executing_eagerly(), read
 
     same(script)

@@ -10,6 +10,7 @@ from tensorlet.core import dtypes
 from tensorlet.core.dtypes import DType
 from tensorlet.graph.context import apply, convert, current, is_tensor_like, raw
 from tensorlet.graph.function_graph import lift
+from tensorlet.graph.graph import SymbolicTensor
 from tensorlet.graph.scopes import GraphKeys, control_dependencies, get_default_graph, init_scope
 from tensorlet.graph.tensor import EagerTensor, Tensor
 from tensorlet.ops import tables
@@ -74,6 +75,8 @@ class TextFileInitializer(Trackable):
             raise ValueError("filename is required.")
         path = _outside_functions(filename, dtypes.string)
         self._filename = Asset(path) if isinstance(path, EagerTensor) else path
+        if isinstance(path, SymbolicTensor) and path.node.type == "Const":
+            path.graph.add_to_collection(GraphKeys.ASSET_FILEPATHS, path)
         self._attrs = {
             "key_index": key_index,
             "value_index": value_index,

@@ -27,6 +27,8 @@ PRODUCER, MIN_CONSUMER = 2474, 12
 _EXPORTED_PRIVATE = frozenset(["_num_original_outputs"])
 # The attributes by which a function names the forward or backward half of its gradient.
 _COMPANIONS = frozenset(["forward_function_name", "backward_function_name"])
+# The Python function stays behind, as in the files that TensorFlow writes.
+_EXPORTED_AS = {"_PyFunc": "PyFunc"}
 _TABLE_MAKERS = ("HashTableV2", "HashTableOfTensorsV2")
 
 
@@ -134,7 +136,7 @@ class Exporter:
             raise error(f"node '{node.name}' cannot be exported: {node.attrs['message']}")
         if self._isolates_resources and "_resources" in node.attrs and "shared_name" in node.attrs:
             raise _unsaveable(node.name, node.type)
-        node_def.op = node.type
+        node_def.op = _EXPORTED_AS.get(node.type, node.type)
         node_def.input.extend(f"^{name_of(earlier)}" for earlier in node.control_inputs)
         declared = node.definition.attrs if node.definition else {}
         dtype = node.attrs["dtype"] if node.type == "Const" else None

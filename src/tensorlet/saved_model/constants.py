@@ -13,3 +13,6 @@ REGRESS_METHOD_NAME = "tensorflow/serving/regress"
 SAVED_MODEL_FILENAME_PB, SAVED_MODEL_FILENAME_PBTXT = "saved_model.pb", "saved_model.pbtxt"
 ASSETS_DIRECTORY = "assets"
 VARIABLES_DIRECTORY = VARIABLES_FILENAME = "variables"
+SAVED_MODEL_SCHEMA_VERSION = 1
+ASSETS_KEY, MAIN_OP_KEY = "saved_model_assets", "saved_model_main_op"
+LEGACY_INIT_OP_KEY = "legacy_init_op"

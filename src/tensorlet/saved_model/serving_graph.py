@@ -99,12 +99,12 @@ class _Builder:
             inputs.append(
                 self.graph.placeholder(spec.dtype, spec.dims, legal_node_name(f"{name}_{key}"))
             )
-            declared.inputs[key].CopyFrom(_tensor_info(inputs[-1], inputs[-1].name))
+            declared.inputs[key].CopyFrom(tensor_info(inputs[-1], inputs[-1].name))
         names = iter(t.name for t in self._call(traces_of(function)[0], inputs).outputs)
         for key, value in sorted(function.structured_outputs.items()):
             if value is not None:
                 parts = [next(names) for _ in nest.flatten(value, expand_composites=True)]
-                declared.outputs[key].CopyFrom(_tensor_info(value, *parts))
+                declared.outputs[key].CopyFrom(tensor_info(value, *parts))
         return declared
 
     def add_init_op(self) -> None:
@@ -161,7 +161,7 @@ class _Builder:
         )
 
 
-def _tensor_info(value: Any, *names: str) -> TensorInfo:
+def tensor_info(value: Any, *names: str) -> TensorInfo:
     """The description of a tensor or a composite one, whose flat tensors have these names."""
     if isinstance(value, Tensor | SparseTensor):
         info = TensorInfo(tensor_shape=encode_dims(type_spec_from_value(value).dims))
@@ -176,6 +176,6 @@ def _tensor_info(value: Any, *names: str) -> TensorInfo:
                 sparse.dense_shape_tensor_name,
             ) = names
         return info
-    components = list(map(_tensor_info, value._components(), names))
+    components = list(map(tensor_info, value._components(), names))
     spec = encode_structure(value).type_spec_value
     return TensorInfo(composite_tensor={"type_spec": spec, "components": components})
