@@ -20,7 +20,7 @@ from tensorlet.graph.tensor import Tensor
 from tensorlet.ops.rules import same_shape, scalar, scalar_shape
 
 # What a function may do, for all that its caller's op can tell.
-_ANY_EFFECT = Effect.READ | Effect.WRITE | Effect.RANDOM | Effect.ASSERT
+ANY_EFFECT = Effect.READ | Effect.WRITE | Effect.RANDOM | Effect.ASSERT
 
 
 def _runnable(function: Function, site: Site) -> BoundKernel:
@@ -40,7 +40,7 @@ def _result_dims(functions: Sequence[Function], declared: Sequence[Dims], count:
 
 
 def _define_both(stateful: str, stateless: str, call: str, attributes: str, **parts: Any) -> None:
-    define(stateful + call, attributes, effects=_ANY_EFFECT, **parts)
+    define(stateful + call, attributes, effects=ANY_EFFECT, **parts)
     define(stateless + call, attributes, **parts)
 
 
@@ -69,7 +69,7 @@ _define_both(
     "mixed_priority_policy: string = 'low_priority_padding_with_max_batch_size'; "
     "batch_padding_policy: string = 'PAD_UP'; Tin: list(type) >= 1; Tcaptured: list(type); "
     "Tout: list(type) >= 1; enable_large_batch_splitting: bool = False",
-    effects=_ANY_EFFECT,
+    effects=ANY_EFFECT,
     differences="Each call runs by itself, and is not batched with others.",
 )
 def batch_function(
@@ -152,7 +152,7 @@ _define_both(
 @op(
     "For(start: int32, limit: int32, delta: int32, input: T) -> output: T",
     "T: list(type); body: func",
-    effects=_ANY_EFFECT,
+    effects=ANY_EFFECT,
 )
 def for_(
     start: Array, limit: Array, delta: Array, values: list[Array], *, body: Function, site: Site
