@@ -1,6 +1,6 @@
 """The GPU's table of lowerings: the usual one, but with cuDNN for 2-D convolutions.
 
-A 1x1, grouped or 3-D convolution keeps the usual rule, which makes it a product.
+A 1x1, grouped or 3-D convolution is a product. Winograd's method has kernels only on the CPU.
 """
 
 from __future__ import annotations
@@ -90,7 +90,7 @@ def _check_output(dy: View, batch: Size, axes: Sequence[Axis], filters: Sequence
 def convolution(window: Window, given: View, filters: View) -> View:
     x = to_last(window, given)
     if not _suits_cudnn(x.shape, filters.shape):
-        return windows.convolution(window, given, filters)
+        return windows.convolution(window, given, filters, windows.as_product)
     axes = axes_of(window, x.shape[1:3], filters.shape[:2])
     y = _call(FORWARD, [_padded(x, axes), filters], x.shape[0], axes, filters.shape)
     return from_last(window, y)
@@ -99,7 +99,7 @@ def convolution(window: Window, given: View, filters: View) -> View:
 def convolution_by_input(window: Window, sizes: Array, filters: View, given: View) -> View:
     shape, dy = windows.input_shape(window, sizes), to_last(window, given)
     if not _suits_cudnn(shape, filters.shape):
-        return windows.convolution_by_input(window, sizes, filters, given)
+        return windows.convolution_by_input(window, sizes, filters, given, windows.as_product)
     axes = axes_of(window, shape[1:3], filters.shape[:2])
     _check_output(dy, shape[0], axes, filters.shape)
     dx = _call(BY_INPUT, [outputs_first(filters), dy], shape[0], axes, filters.shape)

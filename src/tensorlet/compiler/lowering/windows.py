@@ -118,10 +118,12 @@ def _columns_by_group(x: View, groups: Size) -> View:
     return x.reshape([product(x.shape[:-1]), groups, columns]).transpose([1, 0, 2])
 
 
-def _convolved(patches: View, filters: View) -> View:
+def _for_cpu(patches: View, filters: View) -> View:
     filters = merge_narrow_groups(patches, filters)
-    if quicker := winograd.convolve(patches, filters):
-        return quicker
+    return winograd.convolve(patches, filters) or as_product(patches, filters)
+
+
+def as_product(patches: View, filters: View) -> View:
     rows = _by_group(patches, filters.shape[-2])
     result = build.contract(rows, _columns_by_group(filters, rows.shape[0])).transpose([1, 0, 2])
     return result.reshape([*patches.shape[: patches.ndim // 2], filters.shape[-1]])
@@ -148,13 +150,13 @@ def _repeated(x: View, multiplier: Size) -> View:
 
 @_lowers("Conv2D", 4)
 @_lowers("Conv3D", 5)
-def convolution(window: Window, x: View, filters: View) -> View:
+def convolution(window: Window, x: View, filters: View, convolve: Rule = _for_cpu) -> View:
     x = to_last(window, x)
     expect(filters.ndim == x.ndim)
     axes = axes_of(window, x.shape[1:-1], filters.shape[:-2])
     if same(filters.shape[-2], 1) and filters.shape[-1] == x.shape[-1] and x.shape[-1] > 1:
         return from_last(window, _weighted(patches(x, axes), filters))
-    return from_last(window, _convolved(patches(x, axes), filters))
+    return from_last(window, convolve(patches(x, axes), filters))
 
 
 @_lowers("DepthwiseConv2dNative", 4)
@@ -262,7 +264,9 @@ def input_shape(window: Window, sizes: Array) -> list[Size]:
 
 @_lowers("Conv2DBackpropInput", 4, known=[0])
 @_lowers("Conv3DBackpropInputV2", 5, known=[0])
-def convolution_by_input(window: Window, sizes: Array, filters: View, dy: View) -> View:
+def convolution_by_input(
+    window: Window, sizes: Array, filters: View, dy: View, convolve: Rule = _for_cpu
+) -> View:
     shape, dy, rank = input_shape(window, sizes), to_last(window, dy), window.rank
     expect(filters.ndim == rank and filters.shape[-1] == dy.shape[-1])
     *sides, depth, columns = filters.shape
@@ -272,7 +276,7 @@ def convolution_by_input(window: Window, sizes: Array, filters: View, dy: View) 
     swapped = by_group.transpose([*range(rank - 2), rank, rank - 1, rank - 2])
     swapped = swapped.reshape([*sides, columns // groups, shape[-1]])
     axes = axes_of(window, shape[1:-1], sides)
-    dx = _transposed(shape, axes, [dy], lambda taps, p: _convolved(p, _taps_of(swapped, taps)))
+    dx = _transposed(shape, axes, [dy], lambda taps, p: convolve(p, _taps_of(swapped, taps)))
     return from_last(window, dx)
 
 
