@@ -37,7 +37,9 @@ _SHARED = "Every node must find the model, the data and the output at the same p
 def score_on_ray(address: str, job: Job, tasks: Sequence[Task]) -> Generator[Receipt, None, None]:
     # Or else a thread of Ray Data that outlives the connection would start a Ray of its own.
     os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"
-    with joined(address) as ray, _configured():
+    # Ray prints its news, such as of a lost node, until it has shut down. That must not mix with
+    # the command's result.
+    with redirect_stdout(sys.stderr), joined(address) as ray, _configured():
         needs = {"CPU": 1, "GPU": int("GPU" in (job.request.device or "").upper())}
         cpus = int(ray.cluster_resources().get("CPU", 0))
         stage = {"fn_args": [pickle.dumps(job)], "batch_size": None, "batch_format": "pyarrow"}
@@ -65,8 +67,7 @@ def _configured() -> Iterator[None]:
     context.execution_no_progress_timeout_s = -1  # a slow model is no fault
     context.enable_progress_bars = context.print_on_execution_start = False
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-    # Ray prints its news, such as of a lost node, which must not mix with the command's result.
-    with DataContext.current(context), redirect_stdout(sys.stderr):
+    with DataContext.current(context):
         yield
 
 
