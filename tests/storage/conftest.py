@@ -60,6 +60,8 @@ def bucket(environment, tmp_path_factory):
             yield "s3://models"
         finally:
             server.kill()
+            # A test worker may come back to this package, and must then find the new server.
+            fsspec.get_filesystem_class("s3").clear_instance_cache()
 
 
 def new_folder(request, kind):
