@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 from tensorlet.cli import main
@@ -15,12 +17,14 @@ def model(tmp_path_factory):
 def batch(capsys, model, tmp_path, monkeypatch):
     """Runs the command in a folder of its own, with `out` for its output."""
     monkeypatch.chdir(tmp_path)
+    field_limit = csv.field_size_limit()  # the command sets it for its whole process
 
     def run(line, *more, model=model):
         status = main(["batch", str(model), "--output", "out", *line.split(), *more])
         return Outcome(status, *capsys.readouterr())
 
-    return run
+    yield run
+    csv.field_size_limit(field_limit)
 
 
 @pytest.fixture
