@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 
 import pytest
 
@@ -16,3 +17,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def private_cache(tmp_path_factory):
     """Tests neither read nor fill the user's compile cache."""
     os.environ["TENSORLET_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_global_seed():
+    """Files run in any order, and one's seed would change the next one's shuffles."""
+    yield
+    for name in {"tensorflow", "tensorlet"} & sys.modules.keys():
+        sys.modules[name].random.set_seed(None)
