@@ -1,4 +1,4 @@
-"""What the serving benchmarks share. A case is a folder with `model` and `inputs.npz`."""
+"""What the serving benchmarks share. A case is a network that `make bench` has exported."""
 
 import socket
 import statistics
@@ -15,7 +15,7 @@ TENSORLET = [sys.executable, "-m", "tensorlet"]
 
 
 def read_case(folder):
-    return str(Path(folder, "model").resolve()), dict(np.load(Path(folder, "inputs.npz")))
+    return str(Path(folder, "model").resolve()), {"x": np.load(Path(folder, "x.npy"))}
 
 
 def free_port():

@@ -22,7 +22,7 @@ def main(case):
     compileall.compile_dir(tensorlet.__path__[0], quiet=1)  # as an installer does
     path, inputs = read_case(case)
     signature = tensorlet.saved_model.load(path).signatures["serving_default"]
-    run = [*TENSORLET, "run", path, "--inputs", os.path.join(case, "inputs.npz")]
+    run = [*TENSORLET, "run", path, "--input", "x=" + os.path.join(case, "x.npy")]
     calls = [
         lambda: signature(**inputs),
         lambda: subprocess.check_output([*run, "--daemon"]),
