@@ -24,6 +24,7 @@ from tensorlet.graph.inference import static_value
 from tensorlet.graph.seeds import seed_pair
 from tensorlet.graph.specs import TensorSpec
 from tensorlet.graph.tensor import Tensor
+from tensorlet.ops import batching
 
 AUTOTUNE = INFINITE_CARDINALITY = -1
 UNKNOWN_CARDINALITY = -2
@@ -320,7 +321,7 @@ class Dataset:
 
         def stage(rows: Rows, size: Array, *values: Array) -> Rows:
             require(size > 0, "batch_size must be positive, not {}", size)
-            return (stack(batch, *values) for batch in stages.batches(rows, int(size), drop))
+            return (stack(batch, *values) for batch in batching.batches(rows, int(size), drop))
 
         size = self._resized(lambda n, each: n // each if drop else -(-n // each), count)
         spec = map_leaves(lambda leaf: elements.batched_spec(leaf, first), spec)
@@ -353,9 +354,10 @@ class Dataset:
         if not nest.is_nested(padding_values):
             padding_values = map_leaves(lambda leaf: padding_values, spec)
         fillers = map(elements.padding, leaves, nest.flatten_up_to(spec, padding_values))
+        dims = [leaf.dims or () for leaf in padded]
 
         def stack(rows: list[Row], *values: Array) -> Row:
-            return tuple(map(elements.pad, zip(*rows), padded, values))
+            return tuple(map(batching.pad, zip(*rows), dims, values))
 
         spec = nest.fill(spec, iter(padded))
         return self._batched(stack, spec, batch_size, drop_remainder, *fillers)

@@ -13,9 +13,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tensorlet.core import dtypes, limits, shapes
+from tensorlet.core import dtypes, limits
 from tensorlet.core.dtypes import Array
-from tensorlet.core.errors import DataLossError, InvalidArgumentError
+from tensorlet.core.errors import InvalidArgumentError
 from tensorlet.core.shapes import Dim
 from tensorlet.graph import nest
 from tensorlet.graph.composite import RaggedTensor, SparseTensor
@@ -29,6 +29,7 @@ from tensorlet.graph.specs import (
     type_spec_from_value,
 )
 from tensorlet.graph.tensor import EagerTensor, Tensor
+from tensorlet.ops.batching import exceeds
 
 Row: TypeAlias = tuple[Any, ...]
 
@@ -177,14 +178,10 @@ def padded_spec(spec: Any, shape: Any) -> TensorSpec:
         raise ValueError("padded_shapes must be given for a tensor of unknown rank.")
     dims = [None if size in (None, -1) else size for size in np.ravel(sizes).tolist()]
     if spec.dims is not None and (
-        len(dims) != len(spec.dims) or any(map(_exceeds, spec.dims, dims))
+        len(dims) != len(spec.dims) or any(map(exceeds, spec.dims, dims))
     ):
         raise ValueError(f"A tensor of shape {spec.shape} cannot be padded to {dims}")
     return TensorSpec(dims, spec.dtype)
-
-
-def _exceeds(size: Dim, bound: Dim) -> bool:
-    return size is not None and bound is not None and size > bound
 
 
 def padding(spec: TensorSpec, value: Any) -> Tensor:
@@ -193,22 +190,6 @@ def padding(spec: TensorSpec, value: Any) -> Tensor:
         raise TypeError(f"A {spec.dtype.name} tensor cannot be padded with {tensor.dtype.name}")
     tensor.shape.assert_has_rank(0)
     return tensor
-
-
-def pad(column: Sequence[Any], spec: TensorSpec, padding: Array) -> Array:
-    """A batch of arrays padded to fit `spec`, whose unknown sizes are those of the largest."""
-    dims = spec.dims or ()
-    arrays = [np.asarray(item, padding.dtype) for item in column]
-    for array in arrays:
-        if array.ndim != len(dims) or any(map(_exceeds, array.shape, dims)):
-            kind = DataLossError if array.ndim == len(dims) else InvalidArgumentError
-            raise kind(f"Cannot pad a tensor of shape {list(array.shape)} to {shapes.show(dims)}")
-    largest = map(max, zip(*[array.shape for array in arrays]))
-    sizes = [found if size is None else size for size, found in zip(dims, largest)]
-    batch = np.full(limits.checked_shape((len(arrays), *sizes), padding.itemsize), padding)
-    for row, array in enumerate(arrays):
-        batch[row, ...][(*map(slice, array.shape),) or ...] = array
-    return batch
 
 
 def _sparse_slices(indices: Array, values: Array, shape: Array) -> Iterator[Row]:

@@ -25,11 +25,6 @@ _WORTH_A_THREAD = 1e-3  # seconds for one call; handing over a shorter one costs
 _END: Any = object()
 
 
-def batches(rows: Rows, size: int, drop_remainder: bool) -> Iterator[list[Row]]:
-    while (batch := list(islice(rows, size))) and not (drop_remainder and len(batch) < size):
-        yield batch
-
-
 def repeated(start: Callable[[], Rows], times: int) -> Rows:
     def epochs() -> Iterator[Iterable[Row]]:
         for _ in count() if times < 0 else range(times):

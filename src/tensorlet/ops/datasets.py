@@ -19,6 +19,7 @@ from tensorlet.core.limits import checked_shape
 from tensorlet.graph.graph import Function
 from tensorlet.graph.registry import Effect, R, define, no_gradient
 from tensorlet.graph.site import Site
+from tensorlet.ops import batching
 from tensorlet.ops.control_flow import ANY_EFFECT, call
 from tensorlet.ops.indices import ints
 from tensorlet.ops.rules import scalar, scalar_shape
@@ -196,11 +197,10 @@ _define_selection("TakeWhileDataset", itertools.takewhile)
 def _batched(source: Dataset, size: Array, drop: Row, join: Callable[..., Array]) -> Array:
     count = scalar(size, "batch_size")
     require(count > 0, "batch_size must be positive, not {}", count)
-    least = count if drop and scalar(drop[0], "drop_remainder") else 1
+    drops = bool(drop and scalar(drop[0], "drop_remainder"))
 
     def start() -> Rows:
-        rows = source.start()
-        while len(batch := list(itertools.islice(rows, count))) >= least:
+        for batch in batching.batches(source.start(), count, drops):
             yield [join(index, column) for index, column in enumerate(zip(*batch))]
 
     return _made(start, source.types)
@@ -237,16 +237,8 @@ def padded(
     wanted = [ints(shape, "a padded shape") for shape in shapes]
 
     def pad(index: int, column: Row) -> Array:
-        bounds, fill = wanted[index], fills[index]
-        require(all(x.ndim == len(bounds) for x in column), "component {} has another rank", index)
-        most = [max(sizes) for sizes in zip(*[x.shape for x in column])]
-        sizes = [size if bound < 0 else bound for size, bound in zip(most, bounds)]
-        require(all(a <= b for a, b in zip(most, sizes)), "cannot pad shape {} to {}", most, bounds)
-        batch = np.full(checked_shape([len(column), *sizes], fill.itemsize), fill, fill.dtype)
-        for row, x in enumerate(column):
-            place: Any = (row, *map(slice, x.shape), ...)
-            batch[place] = x
-        return batch
+        dims = tuple(None if size < 0 else size for size in wanted[index])
+        return batching.pad(column, dims, fills[index])
 
     return _batched(dataset_of(handle, Toutput_types), size, list(drop), pad)
 

@@ -83,6 +83,8 @@ def dataset_sources(tf):
         drained(tf, lambda: slices(tf, np.float32(1))),
         ops.DatasetToSingleElement(dataset=padded(ops.PaddedBatchDataset, -1, 9), **texts),
         drained(tf, lambda: padded(ops.PaddedBatchDatasetV2, 4, drop_remainder=True), ["string"]),
+        # A row is longer than the padded shape.
+        drained(tf, lambda: padded(ops.PaddedBatchDatasetV2, 3, drop_remainder=True), ["string"]),
     ]
 
 
