@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tensorlet.formats.graph_pb2 import GraphDef, NodeDef
+from tensorlet.graph.decoder import split_name
 from tensorlet.graph.graph import ancestors
 from tensorlet.graph.importer import as_message
 
 
 def _node_name(reference: str) -> str:
-    return reference.removeprefix("^").partition(":")[0]
+    return split_name(reference)[0]
 
 
 def _colocated_with(node: NodeDef) -> list[str]:

@@ -91,7 +91,7 @@ def numpy_function(
             return found[0] if len(found) == 1 else found
         types = list(map(dtypes.as_dtype, as_list(Tout)))
 
-        def run(resources: Any, arrays: list[Array]) -> list[Array]:
+        def run(arrays: list[Array]) -> list[Array]:
             with _as_op_errors():
                 given = func(*[array.copy() if array.ndim else array[()] for array in arrays])
                 results: list[Any] = list(map(_from_numpy, _results(given, len(types))))
@@ -158,7 +158,7 @@ class _EagerFunction:
             tape.watch(list(filter(is_number, inputs)))
             return tape, inputs, self.call(inputs)
 
-    def run(self, resources: Any, arrays: list[Array]) -> list[Array]:
+    def run(self, arrays: list[Array]) -> list[Array]:
         if self._is_differentiated:
             self._latest = _, _, outputs = self._recorded(arrays)
         else:
@@ -171,7 +171,7 @@ class _EagerFunction:
         targets = [n for n, y in enumerate(forward.outputs) if is_number(y)]
         seed_types = [seeds[n].dtype for n in targets]
 
-        def run(resources: Any, arrays: list[Array]) -> list[Array]:
+        def run(arrays: list[Array]) -> list[Array]:
             latest = self._latest
             # In a loop, or on several threads, the latest call may have been another one.
             if not (latest and all(map(_is_same, latest[1], arrays))):

@@ -14,14 +14,13 @@ from tensorlet.core.errors import UnimplementedError
 from tensorlet.core.shapes import Dims
 from tensorlet.graph.context import eager_context, entered
 from tensorlet.graph.registry import Effect, Forward, op
-from tensorlet.graph.site import Resources, Site
 
 
 @dataclass(eq=False)
 class Callback:
     """`run` goes from flat arrays to flat arrays, whose shapes are `dims` if that is given."""
 
-    run: Callable[[Resources, list[Array]], list[Array]]
+    run: Callable[[list[Array]], list[Array]]
     dims: Sequence[Dims] | None = None
     gradient: Callable[..., Any] | None = None
 
@@ -42,8 +41,8 @@ def _gradient(forward: Forward, *seeds: Any) -> Any:
     gradient=_gradient,
     effects=Effect.WRITE,
 )
-def python_call(input: list[Array], *, site: Site, _callback: Any = None) -> list[Array]:
+def python_call(input: list[Array], *, _callback: Any = None) -> list[Array]:
     if not isinstance(_callback, Callback):
         raise UnimplementedError("a Python function runs only in the program that defined it")
     with entered(eager_context(), observers=()):
-        return _callback.run(site.resources, input)
+        return _callback.run(input)

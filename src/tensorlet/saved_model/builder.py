@@ -14,7 +14,7 @@ from tensorlet.formats.messages import write_message
 from tensorlet.formats.model_pb2 import MetaGraphDef, SavedModel, SignatureDef
 from tensorlet.graph.graph import Node, SymbolicTensor
 from tensorlet.graph.importer import as_message
-from tensorlet.graph.scopes import GraphKeys, get_default_graph
+from tensorlet.graph.scopes import GraphKeys
 from tensorlet.saved_model import constants
 from tensorlet.saved_model.meta_graphs import export_meta_graph
 from tensorlet.saved_model.reading import INIT_SIGNATURE, Path
@@ -157,7 +157,7 @@ def simple_save(
     """Write a session as a SavedModel that serves one signature, from tensors by name."""
     with session.graph.as_default():
         signature = predict_signature_def(inputs, outputs)
-        assets = get_default_graph().get_collection(GraphKeys.ASSET_FILEPATHS)
+    assets = session.graph.get_collection(GraphKeys.ASSET_FILEPATHS)
     signatures = {constants.DEFAULT_SERVING_SIGNATURE_DEF_KEY: signature}
     builder = Builder(export_dir)
     builder.add_meta_graph_and_variables(

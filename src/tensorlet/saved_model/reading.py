@@ -14,6 +14,7 @@ from tensorlet.formats.locations import local_model
 from tensorlet.formats.messages import parse, read_message
 from tensorlet.formats.model_pb2 import AssetFileDef, MetaGraphDef, SavedModel
 from tensorlet.graph.site import Resources
+from tensorlet.saved_model import constants
 from tensorlet.storage.filesystem import is_file
 
 Path: TypeAlias = "str | bytes | os.PathLike[str]"
@@ -24,7 +25,7 @@ AllowFiles: TypeAlias = "bool | Path | Iterable[Path]"
 INIT_SIGNATURE, TRAIN_SIGNATURE = "__saved_model_init_op", "__saved_model_train_op"
 _PROTO_FILES = ("saved_model.pb", "saved_model.pbtxt")
 # Where an older model names its init op. Only the first that is present counts.
-_INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op", "table_initializer")
+_INIT_COLLECTIONS = (constants.MAIN_OP_KEY, constants.LEGACY_INIT_OP_KEY, "table_initializer")
 
 
 # TensorFlow raises built-in errors here. These are those, and OpErrors too.
@@ -146,7 +147,7 @@ class Export:
     def assets(self) -> list[AssetFileDef]:
         if self.meta_graph.asset_file_def:
             return list(self.meta_graph.asset_file_def)
-        listed = self.meta_graph.collection_def.get("saved_model_assets")
+        listed = self.meta_graph.collection_def.get(constants.ASSETS_KEY)
         packed = listed.any_list.value if listed else ()
         return [parse(AssetFileDef, each.value, self.folder) for each in packed]
 

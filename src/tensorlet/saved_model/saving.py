@@ -60,7 +60,9 @@ def save(obj: Any, export_dir: Path, signatures: Any = None, options: Any = None
     meta_graph.meta_info_def.tensorflow_git_version = f"tensorlet {__version__}"
     if meta_graph.ByteSize() > _MOST_PROTO_BYTES:
         raise ResourceExhaustedError("The graph's constants exceed 2 GiB. Keep them in variables.")
-    saved_model = SavedModel(saved_model_schema_version=1, meta_graphs=[meta_graph])
+    saved_model = SavedModel(
+        saved_model_schema_version=constants.SAVED_MODEL_SCHEMA_VERSION, meta_graphs=[meta_graph]
+    )
     proto_name = constants.SAVED_MODEL_FILENAME_PB
     with replacing(os.fsdecode(export_dir), proto_name, lambda p: bool(_STALE.fullmatch(p))) as new:
         os.mkdir(os.path.join(new, "assets"))

@@ -118,7 +118,7 @@ class _Builder:
                 call.inputs = [fed.get(tensor, tensor) for tensor in call.inputs]
         name = self.graph.add_node("NoOp", [], {}, "init", steps).name
         self.meta_graph.signature_def[INIT_SIGNATURE].outputs[INIT_SIGNATURE].name = name
-        self.meta_graph.collection_def["saved_model_main_op"].node_list.value.append(name)
+        self.meta_graph.collection_def[constants.MAIN_OP_KEY].node_list.value.append(name)
 
     def add_saver(self) -> None:
         stored: dict[str, Tensor] = {}
